@@ -1,0 +1,31 @@
+"""Explore variable stars by the shapes of their light curves and spectra.
+
+Names are imported on first use, so that the command line starts at once.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "DCPCA": "science.dcpca_estimator",
+    "VarstarError": "errors",
+    "analyse": "analysis.shapes",
+    "breaks": "analysis.breaks",
+    "identify": "analysis.identify",
+    "open_collection": "store.opening",
+    "sparse": "analysis.sparse",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,63 @@
+"""Options and output that several commands share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from varstar_dash.progress import Progress
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+name_option = click.option("--name", required=True, help="What to call the collection.")
+replace_option = click.option("--replace", is_flag=True, help="Replace a collection of that name.")
+method_option = click.option(
+    "--method",
+    type=click.Choice(["linear", "smooth"], case_sensitive=False),
+    default="linear",
+    show_default=True,
+    help="Curves drawn through the points, as in the paper, or fitted to them.",
+)
+
+
+def split_names(ctx: click.Context, param: click.Parameter, text: str | None) -> list[str] | None:
+    """Read an option such as `--classes FU,FO`."""
+    if text is None:
+        return None
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def print_json(value: Any) -> None:
+    """Print `value`, which may hold NumPy arrays. NaN becomes null."""
+    import orjson
+
+    click.echo(orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS))
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """Draw one bar per task on standard error."""
+    from rich import progress as rich
+    from rich.console import Console
+
+    bars = rich.Progress(
+        rich.TextColumn("{task.description}", markup=False),
+        rich.BarColumn(),
+        rich.TaskProgressColumn(),
+        rich.TimeRemainingColumn(elapsed_when_finished=True),
+        console=Console(stderr=True),
+        redirect_stdout=False,
+    )
+    tasks: dict[str, rich.TaskID] = {}
+
+    def report(task: str, done: float, total: float) -> None:
+        if task not in tasks:
+            bars.start()
+            tasks[task] = bars.add_task(task)
+        bars.update(tasks[task], completed=done, total=total)
+
+    try:
+        yield report
+    finally:
+        if tasks:
+            bars.stop()

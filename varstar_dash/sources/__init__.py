@@ -1,0 +1,1 @@
+"""Where collections come from: import, download and simulation."""

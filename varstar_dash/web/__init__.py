@@ -1,0 +1,1 @@
+"""The Dash application: its factory, cache and access rules, and a folder per page."""

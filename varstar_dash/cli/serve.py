@@ -1,0 +1,168 @@
+"""`varstar-dash serve`."""
+
+import errno
+import os
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
+from urllib.parse import urlencode
+
+import click
+
+from varstar_dash.errors import VarstarError
+
+if TYPE_CHECKING:
+    from varstar_dash.web.settings import Settings
+
+_USUAL_PORTS = range(8050, 8070)
+_MOST_THREADS = 16
+
+
+@click.command()
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    envvar="VARSTAR_HOST",
+    show_default=True,
+    help="Address to listen on. Any but loopback needs a token.",
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    envvar="VARSTAR_PORT",
+    help=f"Port to listen on.  [default: the first free from {_USUAL_PORTS[0]}]",
+)
+@click.option(
+    "--workers",
+    type=click.IntRange(1, 64),
+    default=2,
+    envvar="VARSTAR_WORKERS",
+    show_default=True,
+    help="Server processes.",
+)
+@click.option("--url-prefix", metavar="/PATH/", help="Serve under this path, behind a proxy.")
+@click.option("--no-token", is_flag=True, help="Admit everyone: your own proxy signs people in.")
+@click.option("--no-browser", is_flag=True, help="Do not open the page.")
+def serve(
+    host: str,
+    port: int | None,
+    workers: int,
+    url_prefix: str | None,
+    no_token: bool,
+    no_browser: bool,
+) -> None:
+    """Serve the dashboard. With no collection, build the demo first."""
+    _cap_threads()
+    settings = _settings(host, url_prefix, no_token)
+    listener = _bind(host, port)
+    address = _address(listener, settings)
+
+    def ready() -> None:
+        click.echo(f"varstar-dash is at {address}")
+        click.echo("Press Ctrl+C to stop it.", err=True)
+        if not no_browser and _on_desktop():
+            _open_browser(address)
+
+    with _demo_if_empty():
+        from varstar_dash.web.workers import Workers
+
+        server = Workers(settings, listener, workers, ready)
+    server.run()
+
+
+def _cap_threads() -> None:
+    """Let a lone refit use the cores, without idle threads spinning against other users' work.
+
+    The libraries read these when they load, so this comes before any import of NumPy.
+    """
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    os.environ.setdefault("OMP_NUM_THREADS", str(min(cores, _MOST_THREADS)))
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
+
+
+def _settings(host: str, url_prefix: str | None, no_token: bool) -> "Settings":
+    from varstar_dash.web.settings import Settings, is_loopback, with_slashes
+
+    settings = Settings.from_environment()
+    settings = replace(
+        settings,
+        url_prefix=with_slashes(url_prefix or settings.url_prefix),
+        no_token=no_token or settings.no_token,
+    )
+    if all(map(is_loopback, [host, *settings.allowed_hosts])):
+        return settings
+    own_names = [name.lower() for name in (host, socket.gethostname()) if name and ":" not in name]
+    return replace(
+        settings,
+        token=None if settings.no_token else settings.token or secrets.token_urlsafe(24),
+        allowed_hosts=(*settings.allowed_hosts, *own_names),
+    )
+
+
+def _bind(host: str, port: int | None) -> socket.socket:
+    """Claim the port now, so that a mistake shows before the demo is built."""
+    for candidate in _USUAL_PORTS if port is None else [port]:
+        listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            listener.bind((host, candidate))
+        except OSError as error:
+            listener.close()
+            if error.errno != errno.EADDRINUSE:
+                raise VarstarError(
+                    f"Cannot listen on {host}, port {candidate}: {error.strerror}. "
+                    "Check --host and --port."
+                ) from error
+        else:
+            return listener
+    raise VarstarError(f"Port {candidate} is in use. Choose another with --port.")
+
+
+def _address(listener: socket.socket, settings: "Settings") -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    host = f"[{host}]" if ":" in host else host
+    query = f"?{urlencode({'token': settings.token})}" if settings.token else ""
+    return f"http://{host}:{port}{settings.url_prefix}{query}"
+
+
+@contextmanager
+def _demo_if_empty() -> Iterator[None]:
+    """Build the demo in another process while the body runs: the master must not compute."""
+    from varstar_dash.store.registry import listing
+
+    # A container's first process ignores SIGTERM unless it asks for it.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    if listing():
+        yield
+        return
+    click.echo("There is no collection yet, so a simulated one is being built.", err=True)
+    command = [sys.executable, "-P", "-m", "varstar_dash", "demo"]
+    with subprocess.Popen(command, stdout=sys.stderr) as demo:
+        try:
+            yield
+            demo.wait()
+        finally:
+            demo.terminate()
+    if not listing():
+        raise VarstarError("The demo could not be built; the lines above say why.")
+
+
+def _on_desktop() -> bool:
+    has_screen = sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
+    return bool(has_screen) and sys.stdout.isatty() and "SSH_CONNECTION" not in os.environ
+
+
+def _open_browser(address: str) -> None:
+    """In a process of its own, which neither blocks the master nor ends with Ctrl+C."""
+    script = "import sys, webbrowser; webbrowser.open(sys.argv[1])"
+    quiet = subprocess.DEVNULL
+    command = [sys.executable, "-I", "-c", script, address]
+    subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)

@@ -21,6 +21,7 @@ def home(tmp_path_factory):
     path.mkdir(exist_ok=True)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("VARSTAR_HOME", str(path))
+        patch.setenv("VARSTAR_CACHE_DIR", str(base / "cache"))
         yield path
 
 

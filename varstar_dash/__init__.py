@@ -14,7 +14,14 @@ _HOMES = {
     "analyse": "analysis.shapes",
     "breaks": "analysis.breaks",
     "identify": "analysis.identify",
+    "inside": "analysis.quantities",
+    "misfits": "analysis.discovery",
+    "nearest": "analysis.discovery",
+    "oddest": "analysis.discovery",
     "open_collection": "store.opening",
+    "open_star": "analysis.star",
+    "period_luminosity": "analysis.luminosity",
+    "quantity": "analysis.quantities",
     "sparse": "analysis.sparse",
 }
 

@@ -1,0 +1,19 @@
+/* The Explore page's menus of axes and colours list the components of the current fit. */
+(() => {
+  const isComponent = (value) => /^[pi]c\d+$/.test(value);
+
+  function offerComponents(count, ...rest) {
+    const [values, menus] = [rest.slice(0, rest.length / 2), rest.slice(rest.length / 2)];
+    const fitted = ["pc", "ic"].flatMap((kind) => Array.from({ length: count }, (_, i) => kind + (i + 1)));
+    return menus.map((menu, index) => {
+      const names = new Set([...fitted, ...[values[index]].filter(isComponent)]);
+      const components = [...names].map((value) => ({ value, label: value.toUpperCase() }));
+      const fixed = menu.filter(({ value }) => !isComponent(value));
+      const at = fixed.findIndex(({ value }) => value === "log_period");
+      const next = fixed.toSpliced(at, 0, ...components);
+      return JSON.stringify(next) === JSON.stringify(menu) ? window.dash_clientside.no_update : next;
+    });
+  }
+
+  window.dash_clientside = { ...window.dash_clientside, explore: { offerComponents } };
+})();

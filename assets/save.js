@@ -1,0 +1,18 @@
+/* The menus that save plots and tables. */
+(() => {
+  /** The page's own figures have no background, and the style sheet colours their text. */
+  function saveInBrowser(id, format) {
+    const plot = document.querySelector(`#${id} .js-plotly-plot`);
+    const data = plot.data.map((trace) => (trace.type === "scattergl" ? { ...trace, type: "scatter" } : trace));
+    const layout = { ...plot.layout, paper_bgcolor: "white", font: { ...plot.layout.font, color: "black" } };
+    const size = { width: Math.max(plot.clientWidth, 640), height: Math.max(plot.clientHeight, 400) };
+    Plotly.downloadImage({ data, layout }, { format, filename: id, scale: format === "png" ? 3 : 1, ...size });
+  }
+
+  document.addEventListener("click", ({ target }) => {
+    const { save: format, graph, table } = target.dataset ?? {};
+    if (!format) return;
+    if (graph && !document.getElementById(graph).classList.contains("redrawn")) saveInBrowser(graph, format);
+    else window.dash_clientside.set_props(`${graph ?? table}-save`, { data: { format, at: Date.now() } });
+  });
+})();

@@ -1,0 +1,131 @@
+/* Routing, the URL that mirrors a page's controls, help, and the buttons that set fields. */
+(() => {
+  const setProps = (id, props) => window.dash_clientside.set_props(id, props);
+  const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+  const CARRIED = ["collection", "method"];
+  const lastQuery = {};
+  let prefix = "/";
+  let form = null; // the open page's fields
+  let values = {};
+  let settling = null; // values that were set together, and so make one step in the history
+
+  const fieldNamed = (name) => form.fields.find((field) => field.name === name);
+
+  function query(fields) {
+    return fields
+      .filter((field) => !same(values[field.name], field.usual))
+      .map((field) => `${field.name}=${[values[field.name]].flat().map(encodeURIComponent)}`)
+      .join("&");
+  }
+
+  function apply(changes) {
+    for (const [name, value] of Object.entries(changes)) {
+      const field = fieldNamed(name);
+      if (field && !same(values[name], value)) setProps(field.id, { [field.prop]: value });
+    }
+  }
+
+  /** The defaults of the fields that depend on `names`. */
+  function resetsOf(names) {
+    const dependants = names.flatMap((name) => fieldNamed(name)?.resets ?? []);
+    return Object.fromEntries(dependants.map((name) => [name, fieldNamed(name).usual]));
+  }
+
+  /** Set fields of the open page's view, as one step in the history. */
+  function set(changes) {
+    const changed = Object.keys(changes).filter((n) => fieldNamed(n) && !same(values[n], changes[n]));
+    if (!changed.length) return;
+    if (changed.some((name) => !fieldNamed(name).passing)) history.pushState(history.state, "");
+    settling = { ...resetsOf(changed), ...changes };
+    apply(settling);
+  }
+
+  function mirror(...args) {
+    const description = args.pop();
+    const opening = form?.page !== description.page;
+    const before = values;
+    form = description;
+    values = Object.fromEntries(form.fields.map((f, index) => [f.name, args[index] ?? ""]));
+    const changed = Object.keys(values).filter((name) => !same(before[name], values[name]));
+    const byUser = opening ? [] : changed.filter((name) => !same(settling?.[name], values[name]));
+    if (byUser.length) {
+      if (byUser.some((name) => !fieldNamed(name).passing)) history.pushState(null, "");
+      settling = resetsOf(byUser);
+      apply(settling);
+    }
+    const search = (lastQuery[location.pathname] = query(form.fields));
+    history.replaceState({ page: form.page, values }, "", location.pathname + (search && "?") + search);
+    document.dispatchEvent(new CustomEvent("varstar:view", { detail: changed }));
+  }
+
+  function route() {
+    const carried = form ? query(form.fields.filter((f) => CARRIED.includes(f.name))) : "";
+    form = settling = null;
+    values = {};
+    for (const link of document.querySelectorAll("nav a")) {
+      link.ariaCurrent = link.pathname === location.pathname ? "page" : null;
+      if (link.ariaCurrent) document.title = `${link.textContent} · varstar-dash`;
+    }
+    const path = location.pathname.slice(prefix.length);
+    return { path, query: location.search.slice(1), carried, at: Date.now() };
+  }
+
+  function start(urlPrefix) {
+    prefix = urlPrefix;
+    const context = document.createElement("canvas").getContext("webgl");
+    context?.getExtension("WEBGL_lose_context")?.loseContext();
+    return [route(), Boolean(context)];
+  }
+
+  window.addEventListener("popstate", ({ state }) => {
+    if (form && state?.page === form.page) apply((settling = state.values));
+    else setProps("route", { data: route() });
+  });
+
+  function follow(event, link) {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    if (link.pathname === location.pathname && !link.search) return;
+    const search = link.search.slice(1) || lastQuery[link.pathname] || "";
+    history.pushState(null, "", link.pathname + (search && "?") + search);
+    setProps("route", { data: route() });
+  }
+
+  /** Browsers offer `navigator.clipboard` only over HTTPS; group servers often speak HTTP. */
+  function copy(button, text) {
+    const fill = (event) => {
+      event.clipboardData.setData("text/plain", text);
+      event.preventDefault();
+    };
+    document.addEventListener("copy", fill, { once: true });
+    button.classList.toggle("done", document.execCommand("copy"));
+    setTimeout(() => button.classList.remove("done"), 1500);
+  }
+
+  document.addEventListener("click", (event) => {
+    for (const menu of document.querySelectorAll("details.menu[open]")) {
+      if (!menu.firstChild.contains(event.target)) menu.open = false;
+    }
+    const target = event.target.closest("a.route, [data-sets], [data-copy]");
+    if (!target) return;
+    const { sets, copy: source } = target.dataset;
+    if (sets) set(JSON.parse(sets));
+    else if (source) copy(target, source === "address" ? location.href : document.getElementById(source).textContent);
+    else follow(event, target);
+  });
+
+  function showHelp({ target }) {
+    const footer = document.getElementById("help");
+    const text = target.closest?.("[title]")?.title ?? "";
+    if (footer && footer.textContent !== text) footer.textContent = text;
+  }
+  document.addEventListener("mouseover", showHelp);
+  document.addEventListener("focusin", (event) => {
+    showHelp(event);
+    // Someone about to pick a collection sees those imported since the page loaded.
+    if (event.target.id.endsWith("-collection")) setProps("revisit", { data: Date.now() });
+  });
+
+  window.varstar = { ...window.varstar, set, get: (name) => values[name] };
+  window.dash_clientside = { ...window.dash_clientside, shell: { start, mirror } };
+})();

@@ -1,0 +1,138 @@
+"""The Dash application: a header, a router and the pages."""
+
+import logging
+from dataclasses import replace
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Dash, Input, Output, dcc, html
+from flask import Flask
+
+from varstar_dash.resources import bundled
+from varstar_dash.web.explore.page import PAGE as EXPLORE
+from varstar_dash.web.form import alert
+from varstar_dash.web.page import Page
+from varstar_dash.web.parts.collection import choices, register_collection
+from varstar_dash.web.parts.panels import sentence
+from varstar_dash.web.views import from_query
+
+PAGES: dict[str, Page[Any]] = {
+    "": EXPLORE,
+}
+
+_THEME: Any = {
+    "primaryColor": "indigo",
+    "primaryShade": 8,
+    "defaultRadius": "sm",
+    "fontFamily": "Inter, system-ui, -apple-system, 'Segoe UI', 'Liberation Sans', sans-serif",
+    "cursorType": "pointer",
+}
+
+_INDEX = """<!DOCTYPE html>
+<html lang="en">
+<head>{%metas%}<title>{%title%}</title><link rel="icon" href="ICON">{%css%}</head>
+<body>{%app_entry%}{%config%}{%scripts%}{%renderer%}</body>
+</html>"""
+
+
+def mount(server: Flask, url_prefix: str) -> Dash:
+    """Add the dashboard to `server`, under a prefix that begins and ends with a slash."""
+    app = Dash(
+        __name__,
+        server=server,
+        url_base_pathname=url_prefix,
+        assets_folder=str(bundled("assets")),
+        title="varstar-dash",
+        update_title=None,
+        index_string=_INDEX.replace("ICON", f"{url_prefix}assets/icon.svg"),
+        on_error=_report_fault,
+        shared_storage=None,
+        enable_mcp=False,
+    )
+    shell = _shell(url_prefix)
+    app.layout = shell
+    app.validation_layout = html.Div(
+        [shell, *(_body(page, page.form.view()) for page in PAGES.values())]
+    )
+    app.clientside_callback(
+        ClientsideFunction("shell", "start"),
+        Output("route", "data"),
+        Output("webgl", "data"),
+        Input("prefix", "data"),
+    )
+    app.callback(
+        Output("page", "children"),
+        Output("alert", "children"),
+        Output("alert", "hide"),
+        Input("route", "data"),
+    )(_route)
+    for page in PAGES.values():
+        page.form.mirror_in_url(app)
+        if page.kinds:
+            register_collection(app, page.form, page.kinds)
+        page.register(app)
+    return app
+
+
+def _shell(prefix: str) -> dmc.MantineProvider:
+    links = [
+        html.A(page.title, href=prefix + path, className="route") for path, page in PAGES.items()
+    ]
+    theme = dmc.ColorSchemeToggle(
+        lightIcon="☀",
+        darkIcon="☾",
+        variant="default",
+        id="theme",
+        **{"aria-label": "Switch between the light and the dark theme"},  # type: ignore[arg-type]
+    )
+    header = html.Header(
+        [html.H1(["varstar", html.Span("-dash")]), html.Nav(links), theme], className="masthead"
+    )
+    return dmc.MantineProvider(
+        [
+            header,
+            dmc.Alert(id="alert", hide=True, withCloseButton=True, color="red", variant="filled"),
+            html.Main(id="page"),
+            html.Footer(id="help"),
+            html.Div("Preparing your file…", id="saving", hidden=True, role="status"),
+            dcc.Store(id="prefix", data=prefix),
+            dcc.Store(id="route"),
+            dcc.Store(id="webgl"),
+            dcc.Store(id="revisit"),
+            dcc.Download(id="download"),
+        ],
+        theme=_THEME,
+        defaultColorScheme="auto",
+    )
+
+
+def _body(page: Page[Any], view: Any) -> html.Div:
+    children = [page.layout(view), page.form.description()]
+    if page.kinds:
+        children.insert(0, html.Div(id=page.form.id("banner")))
+    return html.Div(children, className="page", key=page.form.name)
+
+
+def _route(route: Any) -> tuple[Any, str, bool]:
+    """Build the page that the browser's address names."""
+    path, query, carried = (str(route.get(key, "")) for key in ("path", "query", "carried"))
+    page = PAGES.get(path.strip("/"))
+    if page is None:
+        return sentence(f"There is no page called “{path[:60]}”. Pick one above."), "", True
+    # What the previous page showed carries over where it applies, and is no error where not.
+    hints, _ = from_query(page.form.view, carried)
+    view, problems = from_query(page.form.view, query) if query else (hints, [])
+    if page.kinds:
+        names = list(choices(page.kinds))
+        if not view.collection or (not query and view.collection not in names):
+            view = replace(view, collection=names[0] if names else "")
+    message = " ".join(["Part of this address was ignored.", *problems[:5]])
+    return _body(page, view), message, not problems
+
+
+def _report_fault(error: Exception) -> None:
+    logging.getLogger(__name__).error("A callback failed", exc_info=error)
+    alert(
+        "Something went wrong on the server, so part of this page may be out of date. "
+        "Reload to try again; the server's log has the details."
+    )

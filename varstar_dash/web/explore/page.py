@@ -1,0 +1,98 @@
+"""Puts the Explore page together."""
+
+from typing import Any
+
+from dash import Dash, Output, html
+
+from varstar_dash.web.explore.diagnostics import diagnostics_tab, register_diagnostics
+from varstar_dash.web.explore.export import table_file
+from varstar_dash.web.explore.fit import fitted
+from varstar_dash.web.explore.plots import colour_picker, plot_grid, register_plots
+from varstar_dash.web.explore.relations import register_relations, relations_tab
+from varstar_dash.web.explore.sidebar import register_sidebar, sidebar
+from varstar_dash.web.explore.snippet import snippet
+from varstar_dash.web.explore.stars import register_stars, stars_tab
+from varstar_dash.web.explore.view import FIT, FORM, PLOTS, View
+from varstar_dash.web.page import Page
+from varstar_dash.web.parts import controls
+from varstar_dash.web.parts.downloads import (
+    python_button,
+    register_python,
+    register_table,
+    table_menu,
+)
+from varstar_dash.web.parts.inspector import inspector, register_inspector
+from varstar_dash.web.parts.panels import tabs, workspace
+from varstar_dash.web.views import defaults
+
+
+def layout(view: View) -> html.Div:
+    tool = controls.segments(
+        FORM.bind(view, "tool"),
+        "What a drag does",
+        {"zoom": "Zoom", "lasso": "Lasso", "box": "Box"},
+        help="What a drag in a plot does. When zooming, Shift pans and a double click zooms out.",
+        labelled=False,
+    )
+    first_row = [
+        html.Div(id=FORM.id("summary"), className="push waits", role="status"),
+        table_menu(FORM.id("scores"), "Table", help="Download every fitted star with its scores."),
+        python_button(FORM),
+    ]
+    second_row = [
+        colour_picker(view),
+        html.Div(id=FORM.id("legend"), className="legend waits"),
+        html.Div(id=FORM.id("actions"), className="toolbar"),
+        tool,
+    ]
+    panes = {
+        "stars": ("Stars", stars_tab(view)),
+        "diagnostics": ("Diagnostics", diagnostics_tab()),
+        "relations": ("Period–luminosity fits", relations_tab(view)),
+    }
+    centre = [
+        html.Div(first_row, className="toolbar"),
+        html.Div(second_row, className="toolbar keyed"),
+        plot_grid(view),
+        html.Div(id=FORM.id("notes"), className="stack"),
+        tabs(FORM.bind(view, "tab"), panes),
+        FORM.hidden(view, "within", "lasso", "page", *(f"zoom{plot}" for plot in PLOTS)),
+    ]
+    return workspace(sidebar(view), centre, inspector(FORM, view))
+
+
+def register(app: Dash) -> None:
+    for part in (
+        register_plots,
+        register_sidebar,
+        register_stars,
+        register_diagnostics,
+        register_relations,
+    ):
+        part(app)
+    register_inspector(app, FORM, FIT, lambda view, star: fitted(view))
+    register_python(app, FORM, list(defaults(View)), snippet)
+    register_table(
+        app,
+        FORM,
+        FORM.id("scores"),
+        FIT,
+        lambda view, kind: table_file(view, fitted(view).table_of(slice(None)), kind, "stars"),
+    )
+
+    @FORM.callback(app, Output(FORM.id("actions"), "children"), on=["lasso", "within"])
+    def offer(view: View) -> list[Any]:
+        actions = {}
+        if view.lasso:
+            refit = {"within": view.lasso, "lasso": ""}
+            actions["Refit selection"] = refit, "Fit the selected stars by themselves."
+            actions["Clear"] = {"lasso": ""}, "Forget the selection."
+        if view.within:
+            actions["Back to all"] = {"within": ""}, "Stop fitting the selection by itself."
+        return [
+            controls.button(label, help=help, **controls.sets(changes))
+            for label, (changes, help) in actions.items()
+        ]
+
+
+PAGE = Page("Explore", FORM, layout, register, kinds=("curves",))

@@ -1,0 +1,120 @@
+"""Period-luminosity fits: their lines, their tables and their download."""
+
+from typing import Any
+
+import pandas as pd
+from dash import Dash, Output, html
+
+from varstar_dash.analysis.luminosity import (
+    BANDS,
+    PeriodLuminosity,
+    parse_moduli,
+    period_luminosity,
+)
+from varstar_dash.analysis.quantities import QUANTITIES
+from varstar_dash.analysis.shapes import Analysis
+from varstar_dash.web.cache import cached
+from varstar_dash.web.explore.export import table_file
+from varstar_dash.web.explore.fit import fitted
+from varstar_dash.web.explore.view import FIT, FORM, View
+from varstar_dash.web.figures.base import Trace, line
+from varstar_dash.web.parts import controls
+from varstar_dash.web.parts.downloads import register_table, table_menu
+from varstar_dash.web.parts.panels import panel, table
+
+_FIELDS = [*FIT, "band", "moduli", "all_classes"]
+
+
+def _relations(view: View, result: Analysis, band: str) -> PeriodLuminosity:
+    moduli = parse_moduli(view.moduli)
+    return cached(period_luminosity, result.sample, band, moduli, all_classes=view.all_classes)
+
+
+def relation_lines(view: View, result: Analysis, band: str) -> list[Trace]:
+    """Return each relation over the periods it was fitted to."""
+    lines = []
+    for fit in _relations(view, result, band).table.to_dict("records"):
+        ends = [fit["log_period_min"], fit["log_period_max"]]
+        mags = [fit["slope"] * end + fit["intercept"] for end in ends]
+        lines.append({**line(ends, mags, "#5F6673", width=1.2), "type": "scattergl"})
+    return lines
+
+
+def relations_tab(view: View) -> html.Div:
+    band = controls.select(
+        FORM.bind(view, "band"),
+        "Band",
+        {band: QUANTITIES[band].label for band in BANDS},
+        help="The magnitude to fit against log P. W is free of reddening.",
+        labelled=False,
+    )
+    tools = [
+        band,
+        controls.button(
+            "Plot residuals",
+            help="Show each star's distance from its relation, in W, in the fourth plot.",
+            **controls.sets({"x4": "log_period", "y4": "residual"}),
+        ),
+        table_menu(FORM.id("fits"), "Fits", help="Download the fitted relations."),
+        table_menu(FORM.id("residuals"), "Residuals", help="Download each star's residual."),
+    ]
+    body = html.Div(id=FORM.id("relation-tables"), className="waits")
+    return panel("Magnitude = slope × log P + intercept", body, tools=tools)
+
+
+def _with_error(frame: pd.DataFrame, name: str) -> list[str]:
+    pairs = zip(frame[name], frame[f"{name}_err"], strict=True)
+    return [f"{value:.3f} ± {error:.3f}".replace("-", "−") for value, error in pairs]
+
+
+def _tables(relations: PeriodLuminosity) -> list[Any]:
+    fits, moduli = relations.table, relations.relative_moduli
+    parts: list[Any] = []
+    if len(fits):
+        columns = {
+            "Galaxy": fits["galaxy"],
+            "Class": fits["class"],
+            "Slope": _with_error(fits, "slope"),
+            "Intercept": _with_error(fits, "intercept"),
+            "Scatter (mag)": fits["scatter"].map("{:.3f}".format),
+            "N": fits["stars"].map("{:,}".format),
+            "Clipped": fits["clipped"].map("{:,}".format),
+            "Left out": fits["left_out"].map("{:,}".format),
+        }
+        parts.append(table(pd.DataFrame(columns)))
+    if len(moduli):
+        columns = {
+            "Class": moduli["class"],
+            "Galaxies": moduli["galaxy"] + " − " + moduli["reference"],
+            "Relative distance modulus (mag), statistical error": _with_error(moduli, "modulus"),
+        }
+        parts.append(table(pd.DataFrame(columns)))
+    words = " ".join(relations.notes) or ("" if len(fits) else "No relation fits these stars.")
+    return [*parts, html.P(words, className="caption")]
+
+
+def register_relations(app: Dash) -> None:
+    @FORM.callback(app, Output(FORM.id("relation-tables"), "children"), on=[*_FIELDS, "tab"])
+    def tabulate(view: View) -> Any:
+        if view.tab != "relations":
+            return None
+        return _tables(_relations(view, fitted(view), view.band))
+
+    def fits_file(view: View, kind: str) -> tuple[str, bytes]:
+        frame = _relations(view, fitted(view), view.band).table
+        return table_file(
+            view, frame, kind, f"relations-{view.band}", band=view.band, moduli=view.moduli
+        )
+
+    def residuals_file(view: View, kind: str) -> tuple[str, bytes]:
+        result = fitted(view)
+        relations = _relations(view, result, view.band)
+        frame = pd.DataFrame(
+            {name: result.sample.column(name) for name in ("id", "galaxy", "class", "period")}
+        ).assign(residual=relations.residuals, in_fit=relations.used)
+        return table_file(
+            view, frame, kind, f"residuals-{view.band}", band=view.band, moduli=view.moduli
+        )
+
+    register_table(app, FORM, FORM.id("fits"), _FIELDS, fits_file)
+    register_table(app, FORM, FORM.id("residuals"), _FIELDS, residuals_file)

@@ -1,0 +1,154 @@
+"""The column of controls, and the counts in it."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+from dash import Dash, Output, html
+
+from varstar_dash.analysis.options import FEATURES, LARGEST_SEED, MOST_CLUSTERS, MOST_COMPONENTS
+from varstar_dash.store.opening import open_curves
+from varstar_dash.web.explore.view import FORM, View
+from varstar_dash.web.parts import controls
+from varstar_dash.web.parts.collection import collection_picker, name_boxes, name_picker
+from varstar_dash.web.parts.gallery import class_colours
+from varstar_dash.web.parts.panels import section
+
+
+def sidebar(view: View) -> list[Any]:
+    return [_stars(view), _components(view), _clusters(view), _relations(view)]
+
+
+def _stars(view: View) -> html.Div:
+    ends = {"shortest": ("Period from", "at least"), "longest": ("to (days)", "at most")}
+    periods = [
+        controls.number(
+            FORM.bind(view, name),
+            label,
+            help=f"Fit only stars whose period is {bound} this many days.",
+            min=0,
+            placeholder="any",
+            hideControls=True,
+        )
+        for name, (label, bound) in ends.items()
+    ]
+    return section(
+        "Stars",
+        collection_picker(FORM, view),
+        name_picker(FORM, view, "galaxies", "Galaxies", help="MW is the bulge and the disk."),
+        name_picker(FORM, view, "classes", "Classes", help="The catalogue's classes to fit."),
+        controls.row(*periods),
+    )
+
+
+def _components(view: View) -> html.Div:
+    count = controls.whole_number(
+        FORM.bind(view, "components"),
+        "Components",
+        help="How many PCs and ICs to keep. Left empty, it is the fewest that hold 85% of the "
+        "variance.",
+        min=1,
+        max=MOST_COMPONENTS,
+        placeholder="auto",
+    )
+    seed = controls.whole_number(
+        FORM.bind(view, "seed"),
+        "Seed",
+        help="Where ICA and the clustering start. A sound result barely depends on it.",
+        min=0,
+        max=LARGEST_SEED,
+    )
+    standardise = controls.toggle(
+        FORM.bind(view, "standardise"),
+        "Standardise each phase",
+        help="PCA of the correlation matrix. The paper's Table 2 uses the covariance matrix.",
+    )
+    method = controls.method_switch(FORM.bind(view, "method"))
+    return section("PCA and ICA", method, controls.row(count, seed), standardise)
+
+
+def _clusters(view: View) -> html.Div:
+    recipe = controls.select(
+        FORM.bind(view, "recipe"),
+        "Recipe",
+        {"paper": "The paper's: K-means on shape", "groups": "Four groups: shape and period"},
+        help="Shape alone mixes RR Lyrae stars with Cepheids. The four-groups recipe also uses "
+        "period and amplitude, and never sees a label.",
+    )
+    count = controls.whole_number(
+        FORM.bind(view, "clusters"),
+        "K",
+        help="The number of clusters. Diagnostics shows which K the distortion curve suggests.",
+        min=1,
+        max=MOST_CLUSTERS,
+    )
+    scores = controls.segments(
+        FORM.bind(view, "cluster_on"),
+        "Cluster on",
+        {"ic": "ICs", "pc": "PCs"},
+        help="ICs weigh all components alike, as in the paper. PCs weigh each by its variance.",
+    )
+    features = controls.ticks(
+        FORM.bind(view, "features"),
+        "Also cluster on",
+        FEATURES,
+        help="Quantities to cluster on beside the shape.",
+    )
+    return section("Clusters", recipe, controls.row(count, scores), features)
+
+
+def _relations(view: View) -> html.Div:
+    moduli = dmc.TextInput(
+        label="Distance moduli",
+        placeholder="such as MW=14.5",
+        size="xs",
+        debounce=True,
+        **FORM.bind(view, "moduli"),
+    )
+    return section(
+        "Period–luminosity",
+        controls.toggle(
+            FORM.bind(view, "relations"),
+            "Draw the fitted relations",
+            help="One line per galaxy and class, clipped at 3σ.",
+        ),
+        controls.toggle(
+            FORM.bind(view, "all_classes"),
+            "Fit every class",
+            help="Also fit Miras and binaries, which follow no single straight line.",
+        ),
+        controls.helped(
+            moduli,
+            "Moduli for absolute magnitudes. The LMC's and SMC's are built in; "
+            "Milky Way stars have one only if you give it.",
+        ),
+    )
+
+
+def register_sidebar(app: Dash) -> None:
+    @FORM.callback(
+        app,
+        Output(FORM.id("galaxies"), "children"),
+        Output(FORM.id("classes"), "children"),
+        on=["collection", "galaxies", "classes", "shortest", "longest"],
+    )
+    def count(view: View) -> tuple[list[Any], list[Any]]:
+        """Count the stars that each box would bring, given the other choices."""
+        collection = open_curves(view.collection)
+        periods = collection.stars["period"].to_numpy()
+        longest = np.inf if view.longest is None else view.longest
+        in_range = (periods >= (view.shortest or 0)) & (periods <= longest)
+        galaxies = dict.fromkeys(collection.stars["galaxy"].cat.categories, 0)
+        classes = dict.fromkeys(collection.stars["class"].cat.categories, 0)
+        for block in collection.blocks:
+            stars = int(in_range[block.start : block.stop].sum())
+            galaxies[block.galaxy] += stars * _ticked(block.star_class, view.classes)
+            classes[block.star_class] += stars * _ticked(block.galaxy, view.galaxies)
+        return (
+            name_boxes(galaxies, view.galaxies),
+            name_boxes(classes, view.classes, class_colours(collection)),
+        )
+
+
+def _ticked(name: str, ticked: tuple[str, ...]) -> bool:
+    return not ticked or name.casefold() in map(str.casefold, ticked)

@@ -1,0 +1,59 @@
+"""The Python that gives the numbers on the page."""
+
+import textwrap
+
+from varstar_dash.analysis.luminosity import parse_moduli
+from varstar_dash.web.explore.fit import choices, read_lasso, scope
+from varstar_dash.web.explore.stars import RANKED, RANKINGS
+from varstar_dash.web.explore.view import Fit, View
+from varstar_dash.web.parts.downloads import arguments
+
+
+def snippet(view: View) -> str:
+    lines = [
+        "import varstar_dash as vd",
+        "",
+        f"collection = vd.open_collection({view.collection!r})",
+    ]
+    if view.lasso:
+        lines += _selection(view.lasso, "lasso")
+    lines += [*_fit(view), "print(result.eigenvalues, result.explained, result.ari, sep='\\n')"]
+    stars = "sample & lasso" if view.lasso else "sample"
+    if view.tab == "diagnostics":
+        lines += ["print(result.crosstab)", "print(result.distortion())"]
+    elif view.tab == "relations":
+        options = arguments(moduli=_moduli(view.moduli), all_classes=view.all_classes or None)
+        call = ", ".join(filter(None, ["sample", repr(view.band), options]))
+        lines += [f"relations = vd.period_luminosity({call})", "print(relations.table)"]
+    elif view.ranking in RANKINGS:
+        lines.append(f"print(vd.{RANKINGS[view.ranking].__name__}({stars}, {RANKED}))")
+    else:
+        lines.append(
+            f"print(result.table.loc[({stars}).rows])" if view.lasso else "print(result.table)"
+        )
+    if view.star:
+        lines += ["", f"star = vd.open_star(collection, {view.star!r})", "print(star.values)"]
+    return "\n".join(lines) + "\n"
+
+
+def _moduli(text: str) -> dict[str, float] | None:
+    return dict(parse_moduli(text)) or None
+
+
+def _fit(fit: Fit) -> list[str]:
+    """Lines that set `sample` and `result`."""
+    before = _selection(fit.within, "within") if fit.within else []
+    options = ", ".join(filter(None, ["sample", arguments(**choices(fit))]))
+    return [
+        *before,
+        f"sample = collection.select({arguments(**scope(fit))})" + " & within" * bool(fit.within),
+        f"result = vd.analyse({options})",
+    ]
+
+
+def _selection(text: str, name: str) -> list[str]:
+    lasso, corners = read_lasso(text)
+    moduli = arguments(moduli=_moduli(lasso.moduli))
+    call = ", ".join(filter(None, ["result", repr(lasso.x), repr(lasso.y), "outline", moduli]))
+    outline = textwrap.fill(f"outline = {corners}", 88, subsequent_indent=" " * 11)
+    return [*_fit(lasso), outline, f"{name} = vd.inside({call})", ""]

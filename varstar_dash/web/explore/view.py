@@ -1,0 +1,93 @@
+"""What the Explore page shows. These fields are also the keys of its URL."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from varstar_dash.science.folding import Method
+from varstar_dash.web.form import Form
+from varstar_dash.web.parts.inspector import Detail
+from varstar_dash.web.views import Name, Names, defaults
+
+Window = Annotated[tuple[float, ...], Field(max_length=4)]
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The stars, and how they are fitted. `within` is an encoded `Lasso` that narrows them."""
+
+    collection: Name = ""
+    galaxies: Names = ()
+    classes: Names = ()
+    shortest: Annotated[float, Field(ge=0)] | None = None
+    longest: Annotated[float, Field(ge=0)] | None = None
+    within: str = ""
+    method: Method = "linear"
+    components: int | None = None
+    standardise: bool = False
+    seed: int = 0
+    clusters: int = 4
+    recipe: Literal["paper", "groups"] = "paper"
+    cluster_on: Literal["ic", "pc"] = "ic"
+    features: Names = ()
+
+
+@dataclass(frozen=True)
+class Lasso(Fit):
+    """An outline with the fit it was drawn on, so that it holds the same stars after a refit."""
+
+    moduli: Name = ""
+    x: Name = ""
+    y: Name = ""
+    outline: Annotated[str, Field(max_length=2000)] = ""
+
+
+@dataclass(frozen=True)
+class View(Fit):
+    colour: Name = "class"
+    x1: Name = "log_period"
+    y1: Name = "pc1"
+    x2: Name = "log_period"
+    y2: Name = "ic1"
+    x3: Name = "log_period"
+    y3: Name = "W"
+    x4: Name = "colour"
+    y4: Name = "I"
+    zoom1: Window = ()
+    zoom2: Window = ()
+    zoom3: Window = ()
+    zoom4: Window = ()
+    relations: bool = True
+    all_classes: bool = False
+    moduli: Name = ""
+    band: Name = "W"
+    tool: Literal["zoom", "lasso", "box"] = "zoom"
+    lasso: str = ""
+    tab: Literal["stars", "diagnostics", "relations"] = "stars"
+    ranking: Literal["all", "odd", "misfit"] = "all"
+    sort: Name = ""
+    descending: bool = False
+    page: Annotated[int, Field(ge=1, le=10**6)] = 1
+    star: Name = ""
+    detail: Detail = "values"
+
+
+PLOTS = (1, 2, 3, 4)
+FIT = tuple(defaults(Fit))
+
+_ZOOMS = tuple(f"zoom{plot}" for plot in PLOTS)
+_SCOPE = ("galaxies", "classes", "shortest", "longest", "within")
+
+FORM = Form(
+    "explore",
+    View,
+    resets={
+        "collection": (*_SCOPE, *_ZOOMS, "lasso", "star", "page"),
+        **dict.fromkeys(_SCOPE, (*_ZOOMS, "page")),
+        **{f"{axis}{plot}": (f"zoom{plot}",) for axis in "xy" for plot in PLOTS},
+        **dict.fromkeys(("lasso", "sort", "descending"), ("page",)),
+        "ranking": ("page", "sort", "descending"),
+    },
+    passing=(*_ZOOMS, "tool", "page", "detail"),
+)

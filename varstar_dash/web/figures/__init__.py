@@ -1,0 +1,1 @@
+"""Figures as plain functions that return Plotly dictionaries."""

@@ -1,0 +1,123 @@
+"""One star's light curve: folded, unfolded and as a thumbnail."""
+
+from collections.abc import Sequence
+from urllib.parse import quote
+
+import numpy as np
+from numpy.typing import NDArray
+
+from varstar_dash.science.folding import METHODS, PHASES, fold
+from varstar_dash.science.photometry import Photometry
+from varstar_dash.science.shape import Shape
+from varstar_dash.web.figures.base import Figure, Trace, axis, figure, line, plain, typed
+from varstar_dash.web.figures.palette import FAINT, INK
+
+_MOST_POINTS = 3000
+_LINEAR, _SMOOTH, _REBUILT, _REJECTED = FAINT, INK, "#8C6BD9", "#E03131"
+
+
+def _some(count: int, most: int = _MOST_POINTS) -> tuple[NDArray[np.intp], str]:
+    """Positions spread evenly through a long series, and words that say so."""
+    if count <= most:
+        return np.arange(count), ""
+    return np.linspace(0, count - 1, most).astype(np.intp), f"{most:,} of {count:,} points drawn"
+
+
+def _points(x: NDArray[np.float64], points: Photometry, colour: str, name: str) -> list[Trace]:
+    errors = (
+        {}
+        if points.err is None
+        else {"error_y": {"array": typed(points.err), "width": 0, "thickness": 0.7, "color": FAINT}}
+    )
+    return [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": name,
+            "showlegend": False,
+            "x": typed(x, np.float64),
+            "y": typed(points.mag),
+            "marker": {"size": 3.4 if len(points) > 300 else 4.5, "color": colour},
+            "hovertemplate": "%{x:.4f}, %{y:.3f} mag<extra></extra>",
+            **errors,
+        }
+    ]
+
+
+def _magnitude_range(*mags: NDArray[np.float64]) -> list[float]:
+    bright, faint = min(mag.min() for mag in mags), max(mag.max() for mag in mags)
+    margin = 0.1 * (faint - bright) or 0.1
+    return [float(faint + margin), float(bright - margin)]
+
+
+def folded_figure(
+    photometry: Photometry,
+    period: float,
+    epoch: float,
+    *,
+    band: str,
+    colour: str,
+    simulated: bool,
+    shape: Shape | None = None,
+    extra: Sequence[tuple[str, NDArray[np.float64]]] = (),
+) -> Figure:
+    """Show two cycles. A `shape` adds its curves and marks the points it rejected.
+
+    `extra` are further named curves, in magnitudes at `PHASES`.
+    """
+    some, note = _some(len(photometry))
+    twice = np.tile(some, 2)
+    phase = fold(photometry.time[twice], period, epoch) + np.repeat([0, 1], len(some))
+    points = photometry[twice]
+    rejected = np.zeros(len(twice), bool) if shape is None else shape.rejected[twice]
+    traces = _points(phase[~rejected], points[~rejected], colour, "Points")
+    cycles = np.concatenate([PHASES, PHASES + 1])
+    if shape is not None:
+        linear, smooth = (np.tile(shape.unscale(shape.curve(m), m), 2) for m in METHODS)
+        traces.insert(0, line(cycles, linear, _LINEAR, "Linear", width=0.8))
+        traces.append(line(cycles, smooth, _SMOOTH, "Smooth", width=1.3))
+    traces += [line(cycles, np.tile(mag, 2), _REBUILT, name, width=2) for name, mag in extra]
+    if rejected.any():
+        cross = {"symbol": "x-thin", "size": 6, "line": {"color": _REJECTED, "width": 1.3}}
+        traces.append(
+            {
+                **line(phase[rejected], points.mag[rejected], _REJECTED, "Rejected"),
+                "mode": "markers",
+                "marker": cross,
+            }
+        )
+    return figure(
+        traces,
+        simulated=simulated,
+        note=note,
+        xaxis=axis("Phase", range=[0, 2], dtick=0.5),
+        yaxis=axis(f"{plain(band)} (mag)", range=_magnitude_range(points.mag)),
+        showlegend=shape is not None,
+    )
+
+
+def series_figure(photometry: Photometry, *, band: str, colour: str, simulated: bool) -> Figure:
+    some, note = _some(len(photometry))
+    points = photometry[some]
+    return figure(
+        _points(points.time, points, colour, "Points"),
+        simulated=simulated,
+        note=note,
+        xaxis=axis("Time (days)", exponentformat="none"),
+        yaxis=axis(f"{plain(band)} (mag)", reverse=True),
+    )
+
+
+def thumbnail(photometry: Photometry, period: float, epoch: float, colour: str) -> str:
+    """Return the folded points, over two cycles, as a CSS image."""
+    points = photometry[_some(len(photometry), 400)[0]]
+    faint, bright = _magnitude_range(np.percentile(points.mag, [0.3, 99.7]))
+    across = np.rint(200 * fold(points.time, period, epoch)).astype(int)
+    down = np.rint(190 * (points.mag - bright) / (faint - bright)).astype(int)
+    dots = "".join(f"M{x} {y}h0" for x, y in zip(across.tolist(), down.tolist(), strict=True))
+    svg = (
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 400 190'>"
+        f"<path id='a' d='{dots}' stroke='{quote(colour)}' stroke-width='5' "
+        "stroke-linecap='round'/><use href='%23a' x='200'/></svg>"
+    )
+    return f'url("data:image/svg+xml,{svg}")'

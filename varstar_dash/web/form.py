@@ -1,0 +1,134 @@
+"""Ties a page's view to its controls, its URL and its callbacks."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic
+
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
+
+from varstar_dash.errors import VarstarError
+from varstar_dash.web.figures.base import message_figure, without_webgl
+from varstar_dash.web.parts.panels import sentence
+from varstar_dash.web.views import V, defaults, from_values
+
+Callback = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Form(Generic[V]):
+    """The controls of one page: one per field of `view`, with the id `<name>-<field>`.
+
+    `resets` names, for a field, those that return to their defaults when it changes.
+    Changes to `passing` fields update the URL without adding a step to the history.
+    """
+
+    name: str
+    view: type[V]
+    resets: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    passing: Sequence[str] = ()
+
+    def id(self, name: str) -> str:
+        return f"{self.name}-{name}"
+
+    def bind(self, view: V, name: str) -> dict[str, Any]:
+        """Return the id and value that make a component the control of a field."""
+        value = getattr(view, name)
+        return {"id": self.id(name), self._prop(name): "" if value is None else value}
+
+    def hidden(self, view: V, *names: str) -> html.Div:
+        """Hold the fields that clicks and drags set. An empty group is the lightest holder."""
+        return html.Div([dmc.ChipGroup([], **self.bind(view, name)) for name in names], hidden=True)
+
+    def output(self, name: str) -> Output:
+        """Let a callback set a field."""
+        return Output(self.id(name), self._prop(name), allow_duplicate=True)
+
+    def callback(
+        self,
+        app: Dash,
+        *outputs: Output,
+        on: Sequence[str] = (),
+        reads: Sequence[str] = (),
+        extra: Sequence[Input | State] = (),
+        **options: Any,
+    ) -> Callable[[Callback], Callback]:
+        """Call `function(view, *extra)` whenever a field in `on`, or an Input in `extra`, changes.
+
+        The view is validated, and holds the fields in `on` and `reads`; the rest are defaults.
+        A VarstarError is shown in every figure among the outputs and in the first `children`.
+        Outputs `hidden` and `disabled` become true, so a timer stops.
+        """
+        controls = {name: State(self.id(name), self._prop(name)) for name in reads}
+        inputs = {**controls, **{name: Input(self.id(name), self._prop(name)) for name in on}}
+
+        def register(function: Callback) -> Callback:
+            @app.callback(
+                output=list(outputs),
+                inputs={"values": inputs, "rest": list(extra), "webgl": State("webgl", "data")},
+                **options,
+            )
+            def respond(values: dict[str, Any], rest: list[Any], webgl: bool) -> list[Any]:
+                try:
+                    answer = function(from_values(self.view, values), *rest)
+                except VarstarError as error:
+                    return self._explained(outputs, str(error))
+                return [
+                    value
+                    if webgl or output.component_property != "figure"
+                    else without_webgl(value)
+                    for output, value in zip(
+                        outputs, [answer] if len(outputs) == 1 else answer, strict=True
+                    )
+                ]
+
+            return function
+
+        return register
+
+    def mirror_in_url(self, app: Dash) -> None:
+        """Keep the address in step with the controls."""
+        app.clientside_callback(
+            ClientsideFunction("shell", "mirror"),
+            State(self.id("form"), "data"),
+            *(Input(self.id(name), self._prop(name)) for name in defaults(self.view)),
+        )
+
+    def description(self) -> dcc.Store:
+        """Tell `shell.js` what the fields are."""
+        entries = [
+            {
+                "name": name,
+                "id": self.id(name),
+                "prop": self._prop(name),
+                "usual": "" if default is None else default,
+                "resets": self.resets.get(name, ()),
+                "passing": name in self.passing,
+            }
+            for name, default in defaults(self.view).items()
+        ]
+        return dcc.Store(id=self.id("form"), data={"page": self.name, "fields": entries})
+
+    def _prop(self, name: str) -> str:
+        return "checked" if isinstance(defaults(self.view)[name], bool) else "value"
+
+    @staticmethod
+    def _explained(outputs: Sequence[Output], text: str) -> list[Any]:
+        props = [output.component_property for output in outputs]
+        blanks = {
+            "figure": message_figure(text),
+            "children": None,
+            "hidden": True,
+            "disabled": True,
+        }
+        values = [blanks.get(prop, no_update) for prop in props]
+        if "children" in props:
+            values[props.index("children")] = sentence(text)
+        elif "figure" not in props:
+            alert(text)
+        return values
+
+
+def alert(text: str) -> None:
+    """Show a sentence above the page, from inside a callback."""
+    set_props("alert", {"children": text, "hide": False})

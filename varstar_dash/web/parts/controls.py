@@ -1,0 +1,100 @@
+"""Controls. Each takes `form.bind(view, field)` and a sentence of help."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import html
+
+from varstar_dash.web.parts.panels import attributes
+
+Binding = dict[str, Any]
+
+
+def helped(control: Any, help: str) -> html.Div:
+    """Attach help, shown on hover and, for the control in focus, at the foot of the window."""
+    return html.Div(control, title=help, className="field")
+
+
+def _naming(label: str, shown: bool) -> dict[str, Any]:
+    return {"label": label} if shown else attributes(aria_label=label)
+
+
+def options(choices: Mapping[str, str]) -> list[Any]:
+    return [{"value": value, "label": label} for value, label in choices.items()]
+
+
+def select(
+    binding: Binding, label: str, choices: Mapping[str, str], *, help: str, labelled: bool = True
+) -> html.Div:
+    control = dmc.Select(
+        data=options(choices),
+        size="xs",
+        allowDeselect=False,
+        maxDropdownHeight=420,
+        comboboxProps={"width": "max-content", "position": "bottom-start", "keepMounted": False},
+        **_naming(label, labelled),
+        **binding,
+    )
+    return helped(control, help)
+
+
+def segments(
+    binding: Binding, label: str, choices: Mapping[str, str], *, help: str, labelled: bool = True
+) -> html.Div:
+    """Return a row of buttons of which one is down."""
+    control = dmc.SegmentedControl(
+        data=options(choices),
+        size="xs",
+        fullWidth=True,
+        transitionDuration=0,
+        **attributes(aria_label=label),
+        **binding,
+    )
+    return helped([*[html.Span(label, className="label")] * labelled, control], help)
+
+
+def number(binding: Binding, label: str, *, help: str, **limits: Any) -> html.Div:
+    """Return a number box. `limits` are NumberInput's: min, max, step, placeholder…"""
+    control = dmc.NumberInput(label=label, size="xs", debounce=350, **limits, **binding)
+    return helped(control, help)
+
+
+def whole_number(binding: Binding, label: str, *, help: str, **limits: Any) -> html.Div:
+    return number(binding, label, help=help, allowDecimal=False, **limits)
+
+
+def toggle(binding: Binding, label: str, *, help: str) -> html.Div:
+    return helped(dmc.Checkbox(label=label, size="xs", **binding), help)
+
+
+def ticks(binding: Binding, label: str, choices: Mapping[str, str], *, help: str) -> html.Div:
+    """Return a row of boxes of which any may be ticked."""
+    boxes = [dmc.Checkbox(label=text, value=value, size="xs") for value, text in choices.items()]
+    group = dmc.CheckboxGroup(html.Div(boxes, className="ticks"), label=label, size="xs", **binding)
+    return helped(group, help)
+
+
+def button(label: str, *, help: str, **options: Any) -> html.Button:
+    """Return a button. It takes an `id` for a callback, or `sets(...)` to change fields."""
+    return html.Button(label, title=help, className="button", **options)
+
+
+def sets(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the attribute that makes a button set fields of the view, without the server."""
+    return attributes(data_sets=json.dumps(values))
+
+
+def row(*controls: Any) -> html.Div:
+    return html.Div(list(controls), className="row")
+
+
+def method_switch(binding: Binding) -> html.Div:
+    return segments(
+        binding,
+        "Curves",
+        {"linear": "Linear", "smooth": "Smooth"},
+        help="Linear curves join the folded points, as in the paper. "
+        "Smooth curves are fitted to them and resist noise and outliers.",
+    )

@@ -1,0 +1,120 @@
+"""Saving tables, figures and the Python that reproduces a view."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, dcc, html, no_update
+
+from varstar_dash.errors import VarstarError
+from varstar_dash.web.figures.base import Figure
+from varstar_dash.web.form import Form
+from varstar_dash.web.parts.controls import button
+from varstar_dash.web.parts.panels import attributes, menu
+
+_TABLE_FORMATS = ("csv", "ecsv", "fits")
+
+
+def _register_file(
+    app: Dash,
+    form: Form[Any],
+    id: str,
+    reads: Sequence[str],
+    formats: Sequence[str],
+    write: Callable[[Any, str], tuple[str, bytes]],
+) -> None:
+    @form.callback(
+        app,
+        Output("download", "data", allow_duplicate=True),
+        reads=reads,
+        extra=[Input(f"{id}-save", "data")],
+        prevent_initial_call=True,
+        running=[(Output("saving", "hidden"), False, True)],
+    )
+    def save(view: Any, request: Any) -> Any:
+        if request is None:
+            return no_update
+        kind = request.get("format") if isinstance(request, dict) else None
+        if kind not in formats:
+            raise VarstarError(f"Choose one of the formats {', '.join(formats)}.")
+        stem, content = write(view, kind)
+        return dcc.send_bytes(content, f"{re.sub(r'[^A-Za-z0-9_.-]+', '_', stem)}.{kind}")
+
+
+def table_menu(id: str, label: str, *, help: str) -> html.Div:
+    """Return a menu of table formats, served by `register_table`."""
+    items = [
+        html.Button(kind.upper(), **attributes(data_save=kind, data_table=id))
+        for kind in _TABLE_FORMATS
+    ]
+    return html.Div([menu(f"↓ {label}", items, help=help), dcc.Store(id=f"{id}-save")])
+
+
+def register_table(
+    app: Dash,
+    form: Form[Any],
+    id: str,
+    reads: Sequence[str],
+    write: Callable[[Any, Any], tuple[str, bytes]],
+) -> None:
+    """Serve a `table_menu`: `write(view, format)` returns the file's stem and its bytes."""
+    _register_file(app, form, id, reads, _TABLE_FORMATS, write)
+
+
+def register_figure(
+    app: Dash,
+    form: Form[Any],
+    id: str,
+    reads: Sequence[str],
+    draw: Callable[[Any], tuple[str, Figure]],
+) -> None:
+    """Serve a `redrawn` plot: `draw(view)` returns the file's stem and the unthinned figure."""
+
+    def write(view: Any, kind: str) -> tuple[str, bytes]:
+        from varstar_dash.web.figures.journal import figure_bytes  # matplotlib is slow to import
+
+        stem, figure = draw(view)
+        return stem, figure_bytes(figure, kind)
+
+    _register_file(app, form, id, reads, ("svg", "pdf", "png"), write)
+
+
+def python_button(form: Form[Any]) -> html.Div:
+    """Return the "Copy as Python" button and its dialog, served by `register_python`."""
+    code = form.id("python-code")
+    dialog = dmc.Modal(
+        [
+            html.Pre(id=code, className="code", tabIndex=0),
+            button("Copy", help="Copy this code.", **attributes(data_copy=code)),
+        ],
+        id=form.id("python-dialog"),
+        title="This view in Python",
+        size="xl",
+        keepMounted=True,
+        closeButtonProps=attributes(aria_label="Close"),  # type: ignore[arg-type]
+    )
+    help = "Show Python code that computes the numbers in this view."
+    return html.Div([button("Copy as Python", help=help, id=form.id("python")), dialog])
+
+
+def register_python(
+    app: Dash, form: Form[Any], reads: Sequence[str], snippet: Callable[[Any], str]
+) -> None:
+    """Serve a `python_button`: `snippet(view)` returns code that runs as it stands."""
+
+    @form.callback(
+        app,
+        Output(form.id("python-code"), "children"),
+        reads=reads,
+        extra=[Input(form.id("python"), "n_clicks")],
+        prevent_initial_call=True,
+        running=[(Output(form.id("python-dialog"), "opened"), True, True)],
+    )
+    def show(view: Any, clicks: int) -> str:
+        return snippet(view)
+
+
+def arguments(**named: Any) -> str:
+    """Write keyword arguments as Python, leaving out those that are None."""
+    return ", ".join(f"{name}={value!r}" for name, value in named.items() if value is not None)

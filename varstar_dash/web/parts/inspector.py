@@ -1,0 +1,163 @@
+"""The inspector: one star's curves, values and neighbours.
+
+A page that shows it has the fields `collection`, `method`, `star` and `detail`.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, dcc, html, no_update
+
+from varstar_dash.analysis.discovery import nearest
+from varstar_dash.analysis.search import find_star
+from varstar_dash.analysis.shapes import Analysis
+from varstar_dash.analysis.star import Star, open_star
+from varstar_dash.errors import VarstarError
+from varstar_dash.science.period_search import residual_periodogram
+from varstar_dash.store.opening import open_curves
+from varstar_dash.web.cache import cached
+from varstar_dash.web.figures.base import Figure, message_figure
+from varstar_dash.web.figures.light_curve import folded_figure, series_figure
+from varstar_dash.web.figures.periodogram import periodogram_figure
+from varstar_dash.web.form import Form
+from varstar_dash.web.parts.controls import button, helped
+from varstar_dash.web.parts.gallery import class_colours, thumbnails
+from varstar_dash.web.parts.panels import attributes, plot_panel, sentence, tabs
+from varstar_dash.web.parts.star_facts import star_facts
+
+Detail = Literal["values", "series", "colour", "residuals", "similar"]
+
+_DETAILS = {
+    "values": "Values",
+    "series": "Series",
+    "colour": "V band",
+    "residuals": "Residuals",
+    "similar": "Similar",
+}
+_PLOTTED = {
+    "series": "Unfolded",
+    "colour": "Folded on the same ephemeris",
+    "residuals": "Periodogram of the residuals",
+}
+_INVITATION = "Click a point in any plot, or search above, to see that star's light curve."
+
+
+def inspector(form: Form[Any], view: Any) -> list[Any]:
+    search = dmc.TextInput(
+        id=form.id("search"),
+        placeholder="Find an id or a position, then Enter",
+        size="xs",
+        debounce=True,
+        **attributes(aria_label="Find a star"),
+    )
+    help = "Type an id, part of one, or a J2000 position in degrees or as 05:20:31 -69:14:05."
+    link = button(
+        "Copy link", help="Copy the address of this view.", **attributes(data_copy="address")
+    )
+    title = html.H2(id=form.id("star-name"), className="waits")
+    return [
+        html.Div([helped(search, help), html.Div(id=form.id("found"))], className="section"),
+        plot_panel(form.id("folded"), title, height="clamp(270px, 38vh, 420px)", tools=[link]),
+        tabs(form.bind(view, "detail"), {name: (label, None) for name, label in _DETAILS.items()}),
+        html.Div(id=form.id("details"), className="waits"),
+        html.Div(
+            plot_panel(form.id("detail-plot"), html.H2(id=form.id("detail-name")), height=270),
+            id=form.id("detail-box"),
+            hidden=True,
+        ),
+        form.hidden(view, "star"),
+        dcc.Store(id=form.id("folded-first")),
+    ]
+
+
+def register_inspector(
+    app: Dash, form: Form[Any], fields: Sequence[str], fit: Callable[[Any, Star], Analysis]
+) -> None:
+    """`fit(view, star)` is the fit that rebuilds the star's curve. It depends on `fields`."""
+
+    def fit_if_any(view: Any, star: Star) -> Analysis | None:
+        try:
+            return fit(view, star)
+        except VarstarError:
+            return None  # the plots say why
+
+    @form.callback(
+        app,
+        Output(form.id("found"), "children"),
+        form.output("star"),
+        reads=["collection"],
+        extra=[Input(form.id("search"), "n_submit"), Input(form.id("search"), "value")],
+        prevent_initial_call=True,
+    )
+    def search(view: Any, submitted: Any, text: Any) -> tuple[Any, Any]:
+        if not text:
+            return None, no_update
+        match = find_star(open_curves(view.collection), str(text))
+        if match.separation is None:
+            return None, match.id
+        return sentence(f"{match.id} is {match.separation:.1f}″ away.", "note"), match.id
+
+    @form.callback(
+        app,
+        Output(form.id("folded"), "figure"),
+        Output(form.id("folded-first"), "data"),
+        on=[*fields, "star"],
+    )
+    def fold(view: Any) -> tuple[Figure, Any]:
+        if not view.star:
+            return message_figure(_INVITATION), no_update
+        star = open_star(open_curves(view.collection), view.star)
+        result = fit_if_any(view, star)
+        rebuilt = [(f"{result.components} PCs", star.rebuilt(result))] if result else []
+        return _folded(star, star.band, shape=star.shape, extra=rebuilt), no_update
+
+    app.clientside_callback(
+        "(star) => star || 'No star chosen'",
+        Output(form.id("star-name"), "children"),
+        Input(form.id("star"), "value"),
+    )
+
+    @form.callback(
+        app,
+        Output(form.id("details"), "children"),
+        Output(form.id("detail-box"), "hidden"),
+        Output(form.id("detail-name"), "children"),
+        Output(form.id("detail-plot"), "figure"),
+        on=[*fields, "star", "detail"],
+        # This makes Dash wait for the folded curve, which is what the user is waiting for.
+        extra=[Input(form.id("folded-first"), "data")],
+    )
+    def detail(view: Any, first: None) -> tuple[Any, ...]:
+        if not view.star:
+            return None, True, no_update, no_update
+        star = open_star(open_curves(view.collection), view.star)
+        if view.detail in _PLOTTED:
+            return None, False, _PLOTTED[view.detail], _detail_figure(star, view.detail)
+        if view.detail == "values":
+            return star_facts(star, fit_if_any(view, star)), True, no_update, no_update
+        rows = cached(nearest, star.collection.select(), star.row, 12).index
+        words = html.P("The nearest shapes in the whole collection.", className="caption")
+        gallery = html.Div(thumbnails(star.collection, rows), className="gallery")
+        return [words, gallery], True, no_update, no_update
+
+
+def _style(star: Star) -> dict[str, Any]:
+    colour = class_colours(star.collection)[star.values["class"]]
+    return {"colour": colour, "simulated": star.collection.simulated}
+
+
+def _folded(star: Star, band: str, **curves: Any) -> Figure:
+    period, epoch = star.values["period"], star.values["epoch"]
+    return folded_figure(star.bands[band], period, epoch, band=band, **_style(star), **curves)
+
+
+def _detail_figure(star: Star, detail: str) -> Figure:
+    if detail == "series":
+        return series_figure(star.photometry, band=star.band, **_style(star))
+    if detail == "residuals":
+        residuals = residual_periodogram(star.photometry, star.values["period"])
+        return periodogram_figure(residuals, simulated=star.collection.simulated)
+    if "V" not in star.bands:
+        raise VarstarError(f"{star.values['id']} has no V-band photometry.")
+    return _folded(star, "V")

@@ -1,0 +1,76 @@
+"""A view is a frozen dataclass that says what a page shows. It travels as a URL's query."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from functools import cache
+from typing import Annotated, Any, TypeVar, get_type_hints
+from urllib.parse import quote, unquote_plus
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+
+from varstar_dash.errors import VarstarError
+
+V = TypeVar("V")
+
+Name = Annotated[str, Field(max_length=200)]
+Names = Annotated[tuple[Name, ...], Field(max_length=200)]
+
+_BOUNDS = ConfigDict(allow_inf_nan=False, str_max_length=6000)
+
+
+def defaults(kind: Any) -> dict[str, Any]:
+    """Return each field's default."""
+    return {field.name: field.default for field in fields(kind)}
+
+
+@cache
+def _adapters(kind: Any) -> dict[str, TypeAdapter[Any]]:
+    hints = get_type_hints(kind, include_extras=True)
+    return {name: TypeAdapter(hints[name], config=_BOUNDS) for name in defaults(kind)}
+
+
+def _checked(kind: Any, values: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    adapters = _adapters(kind)
+    good, problems = {}, []
+    for name, value in values.items():
+        if name not in adapters:
+            problems.append(f"There is no setting called “{name[:40]}”.")
+        elif value is not None and value != "":
+            try:
+                good[name] = adapters[name].validate_python(value)
+            except ValidationError as error:
+                cure = error.errors()[0]["msg"].replace("Input", "it", 1)
+                problems.append(f"“{str(value)[:40]}” will not do for {name}: {cure}.")
+    return good, problems
+
+
+def from_values(kind: type[V], values: Mapping[str, Any]) -> V:
+    """Build a view from what a browser sent. An empty control means its default."""
+    good, problems = _checked(kind, values)
+    if problems:
+        raise VarstarError(" ".join(problems))
+    return kind(**good)
+
+
+def from_query(kind: type[V], query: str) -> tuple[V, list[str]]:
+    """Build a view from a URL's query, with a sentence for each part that had to be ignored."""
+    lists = {name for name, default in defaults(kind).items() if isinstance(default, tuple)}
+    values: dict[str, Any] = {}
+    for pair in filter(None, query.removeprefix("?").split("&")):
+        name, _, text = pair.partition("=")
+        # Split before unquoting, so that a name may hold a comma.
+        items = [unquote_plus(item) for item in text.split(",") if item]
+        values[name] = items if name in lists else unquote_plus(text)
+    good, problems = _checked(kind, values)
+    return kind(**good), problems
+
+
+def to_query(view: Any, names: Iterable[str]) -> str:
+    """Write the named fields that differ from their defaults. `shell.js` writes the same form."""
+    usual = defaults(view)
+    pairs = []
+    for name in names:
+        if (value := getattr(view, name)) != usual[name]:
+            items = value if isinstance(value, tuple) else [value]
+            pairs.append(f"{name}=" + ",".join(quote(str(item), safe="") for item in items))
+    return "&".join(pairs)

@@ -1,9 +1,10 @@
 """A table that was read from a file, and its cells as text, numbers and days."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -27,10 +28,17 @@ _OFFSET = re.compile(r"[-−_]\s*24\d{5}(\.\d*)?")
 _GROUPED = r"^[-+]?[0-9]+([.,'\x{a0}\x{202f} ][0-9]+)+$"
 
 
+@lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """Reduce a column name to what identifies it: `HJD-2450000 (d)` and `hjd` are the same."""
     bare = _OFFSET.sub("", _BRACKETED.sub("", name)).casefold()
     return re.sub(r"[\W_]", "", bare)
+
+
+def name_key(name: str) -> str:
+    """Reduce a star's name to what identifies it. A spreadsheet writes the id 12 as 12.0."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return re.sub(r"^(\d+)\.0$", r"\1", " ".join(folded.split()))
 
 
 def shorten(text: object, most: int = 60) -> str:
@@ -135,11 +143,11 @@ class Table:
         cells = self.cells[column]
         if not (pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)):
             cells = self.strings(column)
-        if self.decimal_comma:
-            cells = pc.replace_substring(cells, ",", ".")
         try:
             numbers = cells.cast(pa.float64(), safe=False)
         except pa.ArrowInvalid:
+            if self._has_decimal_comma(cells):
+                cells = pc.replace_substring(cells, ",", ".")
             cells = pc.replace_substring(cells, "−", "-")
             readable = pc.match_substring_regex(cells, f"^{NUMBER}$")
             wrong = pc.match_substring_regex(cells, _GROUPED)
@@ -155,6 +163,12 @@ class Table:
             numbers = pc.if_else(readable, cells, None).cast(pa.float64())
         values = numbers.to_numpy()
         return np.where(np.isfinite(values), values, np.nan)
+
+    def _has_decimal_comma(self, cells: pa.ChunkedArray) -> bool:
+        """Tell 14,794 from fourteen thousand by the other cells of the column, or of the table."""
+        commas = cells.filter(pc.match_substring_regex(cells, f"^{COMMA_NUMBER}$"))
+        could_be_thousands = pc.match_substring_regex(commas, r"^[-+]?[1-9][0-9]{0,2},[0-9]{3}$")
+        return self.decimal_comma or not pc.all(could_be_thousands, min_count=0).as_py()
 
     def days(self, column: str, *, strict: bool = True) -> np.ndarray:
         """Return times or periods in days. Calendar dates (ISO 8601) become Julian dates."""

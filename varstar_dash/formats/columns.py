@@ -96,12 +96,12 @@ def find_columns(
 def find_labels(table: Table, role: str, series: list[Columns]) -> str | None:
     """Return the column that tells bands (`role` "band") or stars ("star") apart."""
     used = {name for one in series for name in (one.time, one.mag, one.err)}
-    if table.has_header:
-        candidates = [table.find(alias) for alias in aliases()["light_curve"][role]]
-    else:
+    candidates = [table.find(alias) for alias in aliases()["light_curve"][role]]
+    if role == "band":
+        candidates += [name for name in table.columns if _holds_bands(table, name)]
+    elif not table.has_header:
         words = [name for name in table.columns if not _is_numeric(table, name)]
-        is_band = {name: max(map(len, table.categories(name)[1])) <= 3 for name in words}
-        candidates = [name for name in words if is_band[name] == (role == "band")]
+        candidates += [name for name in words if max(map(len, table.categories(name)[1])) > 3]
     for column in candidates:
         if column and column not in used:
             values = table.categories(column)[1]
@@ -118,6 +118,18 @@ def _filled(table: Table, names: list[str]) -> str | None:
         return next(iter(present), None)
     counts = [np.isfinite(table.days(column, strict=False)).sum() for column in present]
     return next(c for c, count in zip(present, counts, strict=True) if count >= 0.8 * max(counts))
+
+
+def _holds_bands(table: Table, column: str) -> bool:
+    """Recognise a column of bands whose name is not a known one, or that has none."""
+    flags = {column_key(rule["column"]) for rule in aliases()["flags"]}
+    if column_key(column) in flags or _is_numeric(table, column):
+        return False
+    bands = {
+        band.lower() for band in aliases()["wide"]["bands"] + aliases()["light_curve"]["bands"]
+    }
+    cells = table.strings(column)[:200].to_pylist()
+    return 2 * sum(cell.lower() in bands for cell in cells) > len(cells)
 
 
 def _median(table: Table, column: str) -> float:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.cells import Table, listed, shorten
+from varstar_dash.formats.cells import Table, listed, name_key, shorten
 from varstar_dash.formats.columns import find_columns, find_labels, known_names, name_columns
 from varstar_dash.formats.points import Points, read_points
 from varstar_dash.formats.source import Source
@@ -99,7 +99,16 @@ class CurveTable:
     def _labels(self, column: str | None, default: str | None) -> tuple[np.ndarray, list[str]]:
         if column is None:
             return np.zeros(len(self.table), np.int32), [default or ""]
-        return self.table.categories(column)
+        codes, names = self.table.categories(column)
+        # Spellings of one name go by the commonest, but bands r and R are different filters.
+        keys = [name if len(name) == 1 else name_key(name) for name in names]
+        if column == self.star_column and len(set(keys)) == 2 and "" in keys:
+            keys = [max(keys)] * len(keys)  # the one star is not named in every row
+        spelling: dict[str, str] = {}
+        for code in np.argsort(-np.bincount(codes), kind="stable"):
+            spelling[keys[code]] = spelling.get(keys[code]) or names[code]
+        position = {key: n for n, key in enumerate(spelling)}
+        return np.array([position[key] for key in keys])[codes], list(spelling.values())
 
     @cached_property
     def stars(self) -> dict[str, int]:
@@ -228,7 +237,7 @@ def _match(name: str, what: str, wanted: str, known: dict[str, int]) -> str:
     """Match in any letter case, unless that is ambiguous, as between bands r and R."""
     if wanted in known:
         return wanted
-    alike = [one for one in known if one.casefold() == wanted.casefold()]
+    alike = [one for one in known if name_key(one) == name_key(wanted)]
     if len(alike) != 1:
         there = listed(list(known)) or f"no column of {what}s"
         raise VarstarError(f"{name} has no {what} {shorten(wanted)}. It has {there}.")

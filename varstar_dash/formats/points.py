@@ -71,7 +71,7 @@ def read_points(table: Table, columns: Columns) -> Points:
         column = table.find(rule["column"])
         if column and table.find(rule.get("beside", column)):
             reason = rule.get("reason", f"flagged in {column}")
-            faults[reason] = faults.get(reason, False) | _flagged(table, column, rule)
+            faults[reason] = faults.get(reason, False) | _flagged(table, column, rule, mag)
     err = np.where(np.isfinite(err) & (err > 0), err, np.nan)
     return Points(columns, time, mag, err, faults, notes)
 
@@ -99,7 +99,9 @@ def _placeholders(table: Table, columns: Columns, mag: np.ndarray, err: np.ndarr
     return impossible | (err >= 9) | (np.isin(mag, _LOW_PLACEHOLDERS) & among_faint)
 
 
-def _flagged(table: Table, column: str, rule: dict[str, Any]) -> np.ndarray:
+def _flagged(table: Table, column: str, rule: dict[str, Any], mag: np.ndarray) -> np.ndarray:
+    if "fainter_by" in rule:
+        return mag > table.numbers(column, strict=False) + rule["fainter_by"]
     if "below" in rule:
         return table.numbers(column, strict=False) < rule["below"]
     if "above" in rule:

@@ -22,6 +22,13 @@ def read_table(source: Source, *, expect: Iterable[str] = (), limits: Limits = O
             f"{name} is a web page (HTML), not a table. The download probably failed or asked "
             "for a login: download the data again."
         )
+    table = _read_any(name, data, keys, limits)
+    if not len(table):
+        raise VarstarError(f"{name} has no rows of data. Export or download the table again.")
+    return table
+
+
+def _read_any(name: str, data: bytes, keys: set[str], limits: Limits) -> Table:
     if data.startswith(b"SIMPLE  ="):
         kind, reader = "FITS", read_fits
     elif data.startswith(b"PAR1"):
@@ -31,13 +38,10 @@ def read_table(source: Source, *, expect: Iterable[str] = (), limits: Limits = O
     else:
         return read_text_table(name, data, keys, limits)
     try:
-        table = reader(name, data, keys, limits)
+        return reader(name, data, keys, limits)
     except VarstarError:
         raise
     except Exception as error:  # these libraries raise every type there is on a damaged file
         raise VarstarError(
             f"{name} is damaged or cut short, and cannot be read as {kind}. Download it again."
         ) from error
-    if not len(table):
-        raise VarstarError(f"{name} has a header but no rows. Export or download it again.")
-    return table

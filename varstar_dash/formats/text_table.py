@@ -45,7 +45,7 @@ class _Layout:
 
 def read_text_table(name: str, data: bytes, expect: Collection[str], limits: Limits) -> Table:
     """Parse `data`. The header is the line with most of the `expect`ed column keys."""
-    if b"\0" in data[:4096]:
+    if b"\0" in data or re.search(rb"[\x01-\x08\x0e-\x19]", data[:4096]):
         raise VarstarError(
             f"{name} is binary or UTF-16, not a table that can be read. Save it as UTF-8 text "
             "(CSV), VOTable, FITS or Parquet."
@@ -62,8 +62,6 @@ def read_text_table(name: str, data: bytes, expect: Collection[str], limits: Lim
 
     cells, line_numbers = _parse(name, text, layout)
     limits.check_shape(name, cells.num_rows)
-    if not cells.num_rows:
-        raise VarstarError(f"{name} has a header but no rows. Export or download it again.")
     given = layout.names or [""] * layout.width
     names = [column or str(position + 1) for position, column in enumerate(given)]
     settings = (re.match(r"#+\s*(\w+)\s*[=:]\s*(.+)", line) for line in head[: layout.first_line])
@@ -134,11 +132,13 @@ def _find_layout(name: str, head: list[str], expect: Collection[str]) -> _Layout
     numbers = max(map(_count_numbers, late))
 
     def is_data(cells: list[str]) -> bool:
-        fits = len(cells) == width or _is_number(cells[0]) is not None
-        return fits and 2 * _count_numbers(cells) > numbers
+        if len(cells) > 1 and cells == list(map(str, range(width))):
+            return False  # what pandas writes for unnamed columns
+        signs = len(cells) == width, bool(_is_number(cells[0])), 2 * _count_numbers(cells) > numbers
+        return sum(signs) >= 2
 
     start = next((n for n in content if is_data(rows[n])), len(head))
-    header, names = _find_header(head[:start], separator, width, expect, numeric=numbers > 0)
+    header, names = _find_header(head[:start], separator, width, numbers, expect)
     units: list[str] = []
     if names is not None:
         after = [n for n in content if n > header]
@@ -158,27 +158,34 @@ def _find_layout(name: str, head: list[str], expect: Collection[str]) -> _Layout
 
 
 def _find_header(
-    lines: list[str], separator: str, width: int, expect: Collection[str], *, numeric: bool
+    lines: list[str], separator: str, width: int, numbers: int, expect: Collection[str]
 ) -> tuple[int, list[str] | None]:
-    """Return the header's line and names: the most expected, or else the last that fits."""
+    """Return the header's line and names: the most expected, or else the last that fits.
+
+    Rows of data have `width` cells, of which up to `numbers` are numbers.
+    """
     best: tuple[int, list[str] | None] = -1, None
     best_score = (0, False)
     for n, line in enumerate(lines):
         commented = _is_comment(line) is not None
         bare = re.sub(r'^\s*("?)#+\s*(?:(?i:fields|columns)\s*[=:])?', r"\1", line)
         cells = _split(bare, separator)
-        if len(cells) != width and (commented or separator == _SPACES):
+        if (len(cells) != width or "|" in line) and (commented or separator == _SPACES):
             cells = re.findall(r"[^\s,;|(\[]+(?:\s*[(\[][^)\]]*[)\]])?", bare)
         fits = len(cells) == width
         if _is_blank(bare) or (commented and not fits):
             continue
         known = len({key for key in map(column_key, cells) if key in expect})
-        if known < 2 and (_count_numbers(cells) or len(cells) < width * numeric):
+        # A spreadsheet pads a title with separators.
+        is_title = numbers and (len(cells) < width or 2 * sum(map(bool, cells)) <= width)
+        if separator == _SPACES and len(cells) == 1 and numbers < 2:
+            is_title = False  # it heads a list of names that hold spaces
+        if known < 2 and (is_title or _count_numbers(cells)):
             continue
         if known and (fits or known > 1 or separator != _SPACES or len(cells) == 1):
             if (known, fits) > best_score:
                 best, best_score = (n, cells), (known, fits)
-        elif numeric and fits and not commented and not best_score[0]:
+        elif numbers and fits and not commented and not best_score[0]:
             if not all(map(_is_unit, cells)):
                 best = n, cells
     return best
@@ -221,6 +228,8 @@ def _parse(name: str, text: str, layout: _Layout) -> tuple[pa.Table, np.ndarray]
         keep &= ~np.all(again, axis=0)
     counts = room - np.argmax(filled[::-1], axis=0)
     lines = np.arange(len(keep)) + offset + 1
+    if len(keep) < body.count("\n") + (not body.endswith("\n")):
+        lines = _past_line_breaks(name, columns, lines, layout)
     # Between spaces, nothing tells which cell of a short row is missing.
     wrong = keep & ((counts != layout.width) if spaces else (counts > layout.width))
     if wrong.any():
@@ -232,3 +241,22 @@ def _parse(name: str, text: str, layout: _Layout) -> tuple[pa.Table, np.ndarray]
         )
     names = list(map(str, range(layout.width)))
     return pa.table(columns[: layout.width], names=names).filter(keep), lines[keep]
+
+
+def _past_line_breaks(
+    name: str, columns: list[pa.ChunkedArray], lines: np.ndarray, layout: _Layout
+) -> np.ndarray:
+    """Count the lines inside quoted cells, and refuse a cell that has swallowed rows."""
+
+    def count(text: str) -> np.ndarray:
+        return np.array([pc.count_substring(column, text).to_numpy() for column in columns])
+
+    breaks = count("\n")
+    lines = lines + np.cumsum(breaks.sum(axis=0)) - breaks.sum(axis=0)
+    swallowed = ((breaks > 0) & (count(layout.separator) >= layout.width - 1)).any(axis=0)
+    if swallowed.any():
+        raise VarstarError(
+            f"{name}, line {lines[np.argmax(swallowed)]}: a quotation mark opens here and takes "
+            "in the rows below. Close or remove it."
+        )
+    return lines

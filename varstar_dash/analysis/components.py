@@ -1,0 +1,108 @@
+"""PCA and ICA of a sample, using the moments that its collection has stored."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from varstar_dash.analysis.options import Options
+from varstar_dash.errors import VarstarError
+from varstar_dash.science import pca
+from varstar_dash.science.covariance import Covariance
+from varstar_dash.science.folding import Method
+from varstar_dash.science.ica import independent_rotation
+from varstar_dash.science.rows import Rows
+from varstar_dash.science.threads import serial_blas
+from varstar_dash.store.sample import Sample
+
+LEAST_STARS = 3
+MOST_SCORES = 30_000_000  # stars × components: 20 components of 1.5 million stars
+
+
+@dataclass(frozen=True, eq=False)
+class Components:
+    """`pcs` and `ics` are (n, k) float32, with `ics = pcs @ unmixing.T`."""
+
+    model: pca.Pca
+    rule: pca.Rule
+    pcs: np.ndarray
+    ics: np.ndarray
+    unmixing: np.ndarray
+    converged: bool
+
+
+def curve_rows(sample: Sample, method: Method) -> Rows:
+    """Return the curves of `sample` without copying them."""
+    return Rows(sample.collection.matrix(method), sample.rows)
+
+
+def require_stars(sample: Sample, least: int, purpose: str) -> None:
+    """Refuse a sample too small for `purpose`."""
+    if len(sample) < least:
+        has = {0: "no stars", 1: "1 star"}.get(len(sample), f"{len(sample)} stars")
+        raise VarstarError(
+            f"This selection has {has}, and {purpose} needs at least {least}: widen the selection."
+        )
+
+
+def sample_pca(sample: Sample, method: Method, count: int, *, standardise: bool = False) -> pca.Pca:
+    """Return up to `count` principal components of `sample`."""
+    require_stars(sample, LEAST_STARS, "PCA")
+    covariance = _covariance(sample, method)
+    if covariance.variance.sum() < pca.NO_VARIANCE:
+        raise VarstarError(
+            f"These {len(sample):,} curves are identical, so they have no components: "
+            "add other stars to the selection."
+        )
+    rows = curve_rows(sample, method)
+    return pca.principal_components(rows, covariance, count, standardise=standardise)
+
+
+@serial_blas()
+def fit_components(sample: Sample, options: Options) -> Components:
+    """Fit PCA, then ICA on the whitened leading scores."""
+    asked = options.components
+    if asked and asked > max(MOST_SCORES // max(len(sample), 1), pca.MOST_AUTOMATIC):
+        most = max(MOST_SCORES // len(sample), pca.MOST_AUTOMATIC)
+        raise VarstarError(f"At most {most} components can be kept for {len(sample):,} stars.")
+    wanted = max(asked or 0, pca.MOST_AUTOMATIC)
+    model = sample_pca(sample, options.method, wanted, standardise=options.standardise)
+    count, rule = pca.automatic_count(model.eigenvalues, model.total)
+    if asked:
+        count, rule = asked, "chosen"
+    if count > len(model.eigenvalues):
+        raise VarstarError(
+            f"These {len(sample):,} curves cannot give {count} components: "
+            f"choose at most {len(model.eigenvalues)}, or more stars."
+        )
+    pcs = np.ascontiguousarray(model.scores(curve_rows(sample, options.method), count).T)
+    spread = np.sqrt(model.eigenvalues[:count])
+    white = pcs / spread[:, None].astype(np.float32)
+    rotation = independent_rotation(white, seed=options.seed)
+
+    # Every IC has unit variance, so they are ranked by the variance they explain in the curves.
+    mixing = (rotation.matrix * spread) @ (model.vectors[:count] * model.scale)
+    order = np.argsort(-np.linalg.norm(mixing, axis=1), kind="stable")
+    turn = (rotation.matrix * pca.signs(mixing)[:, None])[order]
+    ics = turn.astype(np.float32) @ white
+    return Components(model, rule, pcs.T, ics.T, turn / spread, rotation.converged)
+
+
+def _covariance(sample: Sample, method: Method) -> Covariance:
+    """Read, of each block, the chosen rows or the others, whichever are fewer."""
+    collection, rows = sample.collection, curve_rows(sample, method)
+    stored, added, dropped = [], [rows.index[:0]], [rows.index[:0]]
+    for block in collection.blocks:
+        first, last = np.searchsorted(rows.index, (block.start, block.stop))
+        chosen, size = rows.index[first:last], block.stop - block.start
+        moments = collection.moments(method, block) if 2 * len(chosen) > size else None
+        if moments is None:
+            added.append(chosen)
+            continue
+        stored.append(moments)
+        if len(chosen) < size:
+            left = np.ones(size, bool)
+            left[chosen - block.start] = False
+            dropped.append(block.start + np.flatnonzero(left))
+    return Covariance.of(
+        Rows(rows.matrix, np.concatenate(added)), stored, Rows(rows.matrix, np.concatenate(dropped))
+    )

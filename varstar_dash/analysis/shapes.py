@@ -1,0 +1,234 @@
+"""PCA, ICA and K-means of the light curves of a sample."""
+
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from varstar_dash.analysis import membership
+from varstar_dash.analysis.components import (
+    LEAST_STARS,
+    Components,
+    curve_rows,
+    fit_components,
+    require_stars,
+)
+from varstar_dash.analysis.features import with_features
+from varstar_dash.analysis.options import Options
+from varstar_dash.errors import VarstarError
+from varstar_dash.science.distortion import LARGEST_K, Distortion, distortion_curve
+from varstar_dash.science.kmeans import inertias, kmeans
+from varstar_dash.science.pca import MOST_AUTOMATIC, VARIANCE_SHARE
+from varstar_dash.science.rows import Rows
+from varstar_dash.science.threads import serial_blas
+from varstar_dash.store.sample import Sample
+
+__all__ = ["Analysis", "Options", "analyse"]
+
+_LEADING = ("id", "galaxy", "class", "period")
+_TRAILING = (
+    *("r21", "phi21", "r31", "phi31", "amplitude"),
+    *("r21_err", "phi21_err", "r31_err", "phi31_err", "amplitude_err"),
+    *("subtype", "field", "epoch", "i_mag", "v_mag", "ra", "dec", "points"),
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Analysis:
+    """The fit of n stars with k components. Arrays follow the order of `sample.stars`.
+
+    As `pcs[:, 0]` is PC1, so `labels == 0` is cluster 1, the largest.
+    """
+
+    sample: Sample
+    options: Options
+    labels: np.ndarray
+    inertia: float
+    notes: tuple[str, ...]
+    _fit: Components
+
+    @property
+    def components(self) -> int:
+        """k."""
+        return self.pcs.shape[1]
+
+    @property
+    def eigenvalues(self) -> np.ndarray:
+        """The ten largest, or k if that is more."""
+        return self._fit.model.eigenvalues
+
+    @property
+    def explained(self) -> np.ndarray:
+        """Each of `eigenvalues` as a fraction of the total variance."""
+        return self.eigenvalues / self._fit.model.total
+
+    @property
+    def mean(self) -> np.ndarray:
+        """The mean curve (1000,)."""
+        return self._fit.model.mean
+
+    @property
+    def eigencurves(self) -> np.ndarray:
+        """(k, 1000): a curve is about `mean + pcs @ eigencurves`."""
+        return self._fit.model.vectors[: self.components] * self._fit.model.scale
+
+    @property
+    def mixing(self) -> np.ndarray:
+        """(k, 1000): the same curve is `mean + ics @ mixing`."""
+        return np.linalg.solve(self._fit.unmixing.T, self.eigencurves)
+
+    @property
+    def pcs(self) -> np.ndarray:
+        """(n, k), with the eigenvalues as variances."""
+        return self._fit.pcs
+
+    @property
+    def ics(self) -> np.ndarray:
+        """(n, k), of unit variance, ordered by the variance they explain in the curves."""
+        return self._fit.ics
+
+    @property
+    def converged(self) -> bool:
+        """Whether ICA did."""
+        return self._fit.converged
+
+    @cached_property
+    def crosstab(self) -> pd.DataFrame:
+        """The number of stars of each class (rows) in each cluster (columns)."""
+        return membership.class_by_cluster(self.sample, self.labels)
+
+    @cached_property
+    def ari(self) -> float:
+        """Adjusted Rand index against the groups: RR Lyrae, Cepheids, binaries and Miras."""
+        return membership.agreement(self.crosstab, groups=True)
+
+    @cached_property
+    def ari_classes(self) -> float:
+        """The same against the classes, which is the one to read within a single group."""
+        return membership.agreement(self.crosstab, groups=False)
+
+    @cached_property
+    def cluster_names(self) -> list[str]:
+        """Each cluster's number and main classes; index it with `labels`."""
+        return membership.cluster_names(self.crosstab)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """One row a star: scores, cluster (from 1), Fourier parameters and catalogue values."""
+        stars, rows = self.sample.collection.stars, self.sample.rows
+        columns = {
+            **{name: stars[name].array.take(rows) for name in _LEADING},
+            **{f"pc{i}": values.copy() for i, values in enumerate(self.pcs.T, start=1)},
+            **{f"ic{i}": values.copy() for i, values in enumerate(self.ics.T, start=1)},
+            "cluster": self.labels + 1,
+            **{name: stars[name].array.take(rows) for name in _TRAILING},
+        }
+        return pd.DataFrame(columns, index=stars.index[rows], copy=False)
+
+    def project(self, curves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the PC and IC scores (…, k) of any `curves` (…, 1000)."""
+        model, curves = self._fit.model, np.asarray(curves)
+        if curves.shape[-1:] != self.mean.shape:
+            raise VarstarError(f"Curves need {len(self.mean)} phases, not shape {curves.shape}.")
+        pcs = (curves - model.mean) / model.scale @ model.vectors[: self.components].T
+        return pcs, pcs @ self._fit.unmixing.T
+
+    def reconstruct(self, curve: np.ndarray) -> np.ndarray:
+        """Return what the k components keep of `curve` (…, 1000). PCs and ICs keep the same."""
+        return self.mean + self.project(curve)[0] @ self.eigencurves
+
+    def cluster_curves(self) -> np.ndarray:
+        """Return the mean curve of each cluster (K, 1000)."""
+        rows = curve_rows(self.sample, self.options.method)
+        members = (rows.index[self.labels == k] for k in range(self.labels.max() + 1))
+        return np.array([Rows(rows.matrix, index).mean() for index in members])
+
+    def distortion(self) -> Distortion:
+        """Return K = 1…10, the distortion at each, and the K at the elbow."""
+        points, _ = _points(self.sample, self.options, self._fit)
+        counts = range(1, min(LARGEST_K, len(points)) + 1)
+        return distortion_curve(inertias(points, counts, seed=self.options.seed), points.shape)
+
+    def parameters(self) -> dict[str, Any]:
+        """Return what identifies this analysis, for the header of an export."""
+        collection, blocks = self.sample.collection, self.sample.collection.blocks
+        edges = np.searchsorted(self.sample.rows, [(block.start, block.stop) for block in blocks])
+        present = [
+            block for block, (first, last) in zip(blocks, edges, strict=True) if last > first
+        ]
+        periods = collection.stars["period"].to_numpy()[self.sample.rows]
+        return {
+            "collection": collection.name,
+            "content_id": collection.key,
+            "stars": len(self.sample),
+            "galaxies": list(dict.fromkeys(block.galaxy for block in present)),
+            "classes": list(self.crosstab.index),
+            "shortest_period": float(periods.min()),
+            "longest_period": float(periods.max()),
+            **asdict(self.options),
+            "components": self.components,
+            "features": list(self.options.features),
+            "ica_converged": self.converged,
+        }
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out the tables, which are quicker to make again than to store."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def __repr__(self) -> str:
+        kept = self.explained[: self.components].sum()
+        return (
+            f"<Analysis of {len(self.sample):,} {'simulated ' * self.sample.collection.simulated}"
+            f"stars: {self.components} components ({kept:.1%}), {self.options.clusters} clusters>"
+        )
+
+
+@serial_blas()
+def analyse(sample: Sample, **choices: Any) -> Analysis:
+    """Fit PCA, ICA and clusters to `sample`. Computes every time, and always the same.
+
+    The keywords are those of `Options`: `method`, `components`, `clusters`, `seed`, `standardise`,
+    `cluster_on`, `recipe` and `features`.
+    """
+    if not isinstance(sample, Sample):
+        raise VarstarError("analyse takes a sample of light curves: pass collection.select(…).")
+    options = Options(**choices)
+    require_stars(sample, LEAST_STARS, "PCA")
+    if options.clusters > len(sample):
+        raise VarstarError(
+            f"{len(sample)} stars cannot form {options.clusters} clusters: "
+            f"choose at most {len(sample)} clusters, or more stars."
+        )
+    fit = fit_components(sample, options)
+    points, notes = _points(sample, options, fit)
+    partition = kmeans(points, options.clusters, seed=options.seed)
+    if len(partition.centres) < options.clusters:
+        raise VarstarError(
+            f"These stars have only {len(partition.centres)} different shapes, so they cannot form "
+            f"{options.clusters} clusters: choose fewer."
+        )
+    return Analysis(
+        sample, options, partition.labels, partition.inertia, (*_fit_notes(fit), *notes), fit
+    )
+
+
+def _points(sample: Sample, options: Options, fit: Components) -> tuple[np.ndarray, list[str]]:
+    scores = fit.ics if options.cluster_on == "ic" else fit.pcs
+    return with_features(scores, sample, options.features)
+
+
+def _fit_notes(fit: Components) -> list[str]:
+    notes = []
+    if fit.rule == "eigenvalues":
+        count = fit.pcs.shape[1]
+        share = fit.model.eigenvalues[:count].sum() / fit.model.total
+        notes.append(
+            f"{MOST_AUTOMATIC} components do not reach {VARIANCE_SHARE:.0%} of the variance, so "
+            f"those with an eigenvalue of at least 1 were kept (3 to {MOST_AUTOMATIC}): "
+            f"{count}, holding {share:.0%}."
+        )
+    if not fit.converged:
+        notes.append("ICA did not converge, so do not rely on the ICs: try fewer components.")
+    return notes

@@ -1,0 +1,146 @@
+"""`varstar-dash analyse`."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from varstar_dash.cli.common import json_option, method_option, print_json, split_names
+
+if TYPE_CHECKING:
+    from varstar_dash.analysis.shapes import Analysis
+
+
+def _period_range(
+    ctx: click.Context, param: click.Parameter, text: str | None
+) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    try:
+        low, high = (part.strip() for part in text.split(":"))
+        return float(low or 0), float(high or math.inf)
+    except ValueError:
+        raise click.BadParameter(f"write days as MIN:MAX, MIN: or :MAX, not {text!r}.") from None
+
+
+@click.command()
+@click.argument("name")
+@click.option("--galaxy", callback=split_names, help="Galaxies, such as LMC,SMC.  [default: all]")
+@click.option("--classes", callback=split_names, help="Classes, such as FU,FO.  [default: all]")
+@click.option(
+    "--period", callback=_period_range, metavar="MIN:MAX", help="Days; either end may be left out."
+)
+@method_option
+@click.option("--components", type=int, help="How many PCs and ICs.  [default: the paper's rules]")
+@click.option(
+    "--standardise", is_flag=True, help="Use the correlation, not the covariance, matrix."
+)
+@click.option("--clusters", type=int, default=4, show_default=True, help="How many clusters, K.")
+@click.option(
+    "--recipe",
+    type=click.Choice(["paper", "groups"], case_sensitive=False),
+    default="paper",
+    show_default=True,
+    help="K-means on the components, or a recipe made to find the four groups of variables.",
+)
+@click.option(
+    "--cluster-on",
+    type=click.Choice(["ic", "pc"], case_sensitive=False),
+    default="ic",
+    show_default=True,
+    help="The scores that the paper's recipe clusters.",
+)
+@click.option(
+    "--features", callback=split_names, help="Also cluster on any of log_period,amplitude,colour."
+)
+@click.option("--seed", type=int, default=0, show_default=True, help="Of ICA and the clustering.")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write a row for each star to a .csv, .ecsv or .fits file.",
+)
+@json_option
+def analyse(
+    name: str,
+    galaxy: list[str] | None,
+    classes: list[str] | None,
+    period: tuple[float, float] | None,
+    out: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Run PCA, ICA and K-means on the light curves of collection NAME."""
+    from varstar_dash.analysis import shapes
+    from varstar_dash.formats.table_export import format_of, save_table
+    from varstar_dash.store.opening import open_curves
+
+    if out:
+        format_of(out)
+    collection = open_curves(name)
+    result = shapes.analyse(collection.select(galaxy, classes, period), **options)
+    if out:
+        save_table(
+            result.table,
+            out,
+            parameters=result.parameters(),
+            citations=collection.manifest.citations,
+            simulated=collection.simulated,
+        )
+        click.echo(f"Wrote {len(result.sample):,} stars to {out}.", err=True)
+    if as_json:
+        print_json(_summary(result))
+    else:
+        click.echo(_report(result))
+
+
+def _summary(result: "Analysis") -> dict[str, Any]:
+    distortion = result.distortion()
+    return {
+        "stars": len(result.sample),
+        "simulated": result.sample.collection.simulated,
+        "counts": result.crosstab.sum(axis=1).to_dict(),
+        "eigenvalues": result.eigenvalues.tolist(),
+        "explained": result.explained.tolist(),
+        "components": result.components,
+        "converged": result.converged,
+        "inertia": result.inertia,
+        "ari": result.ari,
+        "ari_classes": result.ari_classes,
+        "clusters": [
+            {"cluster": number, "stars": int(counts.sum()), "counts": counts.to_dict()}
+            for number, counts in result.crosstab.items()
+        ],
+        "distortion": distortion.values.tolist(),
+        "suggested_clusters": distortion.suggested,
+        "notes": result.notes,
+        "parameters": result.parameters(),
+    }
+
+
+def _report(result: "Analysis") -> str:
+    collection, crosstab = result.sample.collection, result.crosstab
+    counts = ", ".join(f"{count:,} {name}" for name, count in crosstab.sum(axis=1).items())
+    lines = [
+        f"{collection.name}{' (SIMULATED data)' * collection.simulated}: "
+        f"{len(result.sample):,} stars ({counts}), {result.options.method} curves",
+        "",
+        "  PC  Eigenvalue  Variance  Cumulative",
+    ]
+    shares = zip(result.eigenvalues, result.explained, result.explained.cumsum(), strict=True)
+    for number, (value, share, total) in enumerate(shares, start=1):
+        kept = "  kept" * (number <= result.components)
+        lines.append(f"{number:4}{value:#12.4g}{share:10.2%}{total:12.2%}{kept}")
+    lines += [
+        "",
+        crosstab.rename_axis(index=None, columns="Cluster").to_string(col_space=7),
+        "",
+        f"Inertia {result.inertia:,.1f}. "
+        f"The distortion curve suggests K = {result.distortion().suggested}.",
+    ]
+    if len(crosstab) > 1 and not math.isnan(result.ari):
+        lines.append(
+            f"Adjusted Rand index: {result.ari:.3f} against the groups, "
+            f"{result.ari_classes:.3f} against the classes."
+        )
+    return "\n".join([*lines, *result.notes])

@@ -1,0 +1,202 @@
+"""Tables for other programs: CSV, ECSV and FITS."""
+
+import csv
+import io
+import json
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+from uuid import uuid4
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from varstar_dash import __version__
+from varstar_dash.errors import VarstarError
+
+if TYPE_CHECKING:
+    from astropy.table import Table
+
+FORMATS = ("csv", "ecsv", "fits")
+_CREATOR = f"varstar-dash {__version__}"
+_SIMULATED = "SIMULATED DATA: these are not observations."
+_FORMULA = r"^([\t\r]|\s*[=+\-@])"
+_BATCH = 50_000
+_UNITS = {
+    **dict.fromkeys(("period", "epoch"), "d"),
+    **dict.fromkeys(("ra", "dec"), "deg"),
+    **dict.fromkeys(("i_mag", "v_mag", "amplitude", "amplitude_err"), "mag"),
+    **dict.fromkeys(("phi21", "phi21_err", "phi31", "phi31_err"), "rad"),
+}
+
+
+def table_bytes(
+    frame: pd.DataFrame,
+    format: str,
+    *,
+    parameters: Mapping[str, Any],
+    citations: Sequence[str],
+    simulated: bool,
+) -> bytes:
+    """Return the columns of `frame` as a file.
+
+    ECSV and FITS carry `parameters` and `citations` in their headers. Simulated data are marked
+    there and, in every format, by a last column `simulated`.
+    """
+    file = io.BytesIO()
+    _write(file, frame, format, parameters, citations, simulated)
+    return file.getvalue()
+
+
+def save_table(
+    frame: pd.DataFrame,
+    path: Path,
+    *,
+    parameters: Mapping[str, Any],
+    citations: Sequence[str],
+    simulated: bool,
+) -> None:
+    """Write what `table_bytes` gives for the suffix of `path`. A failure leaves the old file."""
+    format = format_of(path)
+    partial = path.with_name(f".{uuid4().hex}.partial")
+    try:
+        with partial.open("wb") as file:
+            _write(file, frame, format, parameters, citations, simulated)
+        partial.replace(path)
+    except OSError as error:
+        raise VarstarError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def format_of(path: Path) -> str:
+    """Return the format that `path` names. Call it before long work, to refuse a bad path early."""
+    format = path.suffix.lower().removeprefix(".")
+    if format not in FORMATS:
+        raise VarstarError(f"Cannot tell the format of {path}: end it in .csv, .ecsv or .fits.")
+    if not path.parent.is_dir():
+        raise VarstarError(f"Cannot write {path}: there is no folder {path.parent}.")
+    return format
+
+
+def _write(
+    file: BinaryIO,
+    frame: pd.DataFrame,
+    format: str,
+    parameters: Mapping[str, Any],
+    citations: Sequence[str],
+    simulated: bool,
+) -> None:
+    frame = frame.rename(columns=str)
+    if simulated:
+        frame = frame.assign(simulated=True)
+    # Through JSON, NumPy's numbers and tuples become what any YAML reader knows.
+    parameters = json.loads(json.dumps(dict(parameters), default=_plain))
+    if format == "csv":
+        _write_text(file, frame, for_spreadsheets=True)
+    elif format == "ecsv":
+        _write_ecsv(file, frame, parameters, citations, simulated)
+    elif format == "fits":
+        _write_fits(file, frame, parameters, citations, simulated)
+    else:
+        raise VarstarError(f"There is no table format {format!r}: choose csv, ecsv or fits.")
+
+
+def _write_text(file: BinaryIO, frame: pd.DataFrame, *, for_spreadsheets: bool) -> None:
+    def cells(values: pd.Series) -> pd.Series:
+        if pd.api.types.is_bool_dtype(values):
+            return values.map({True: "True", False: "False"})
+        if pd.api.types.is_numeric_dtype(values):
+            return values
+        text = values.astype("string[pyarrow]")
+        # A leading apostrophe is how a spreadsheet is told that a cell is no formula.
+        return (
+            text.mask(text.str.match(_FORMULA, na=False), "'" + text) if for_spreadsheets else text
+        )
+
+    header = io.StringIO()
+    csv.writer(header, lineterminator="\n").writerow(cells(pd.Series(frame.columns)))
+    file.write(header.getvalue().encode())
+    options = pyarrow.csv.WriteOptions(include_header=False)
+    for start in range(0, len(frame), _BATCH):
+        batch = frame.iloc[start : start + _BATCH]
+        columns = {name: pa.array(cells(values)) for name, values in batch.items()}
+        pyarrow.csv.write_csv(pa.table(columns), file, options)
+
+
+def _write_ecsv(
+    file: BinaryIO,
+    frame: pd.DataFrame,
+    parameters: dict[str, Any],
+    citations: Sequence[str],
+    simulated: bool,
+) -> None:
+    """astropy writes the header, and Arrow the rows, many times faster."""
+    table = _astropy_table(frame.iloc[:0])
+    table.meta = {
+        "creator": _CREATOR,
+        "simulated": bool(simulated),
+        **({"warning": _SIMULATED} if simulated else {}),
+        "parameters": parameters,
+        "citations": list(citations),
+    }
+    header = io.StringIO()
+    table.write(header, format="ascii.ecsv", delimiter=",")
+    file.writelines(f"{line}\n".encode() for line in header.getvalue().splitlines()[:-1])
+    _write_text(file, frame, for_spreadsheets=False)
+
+
+def _write_fits(
+    file: BinaryIO,
+    frame: pd.DataFrame,
+    parameters: dict[str, Any],
+    citations: Sequence[str],
+    simulated: bool,
+) -> None:
+    from astropy.io import fits
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", fits.verify.VerifyWarning)  # long keys and column names
+        hdu = fits.table_to_hdu(_astropy_table(frame), character_as_bytes=True)
+        hdu.header["CREATOR"] = _CREATOR
+        hdu.header["SIMULATE"] = bool(simulated), _SIMULATED if simulated else "real observations"
+        for name, value in parameters.items():
+            # The prefix keeps a parameter from taking the place of one of the standard's keys.
+            hdu.header[f"HIERARCH VARSTAR {_ascii(name).upper()}"] = _card_value(value)
+        for number, citation in enumerate(citations, start=1):
+            hdu.header[f"CITE{number}"] = _ascii(citation)
+        hdu.writeto(file)
+
+
+def _astropy_table(frame: pd.DataFrame) -> "Table":
+    from astropy.table import Column, Table
+
+    def array(values: pd.Series) -> np.ndarray:
+        if pd.api.types.is_numeric_dtype(values):
+            return values.to_numpy()
+        codes, names = pd.factorize(values)  # a missing value is −1, the last name
+        return np.array([*map(_ascii, names), ""], dtype=bytes)[codes]
+
+    columns = [
+        Column(array(values), name=_ascii(name), unit=_UNITS.get(name), copy=False)
+        for name, values in frame.items()
+    ]
+    return Table(columns, copy=False)
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
+
+
+def _card_value(value: Any) -> Any:
+    if isinstance(value, int) or (isinstance(value, float) and np.isfinite(value)):
+        return value
+    return _ascii(value) if isinstance(value, str) else json.dumps(value)
+
+
+def _ascii(text: object) -> str:
+    """FITS holds printable ASCII alone; anything else is escaped as in Python, and so not lost."""
+    return str(text).encode("unicode_escape").decode()

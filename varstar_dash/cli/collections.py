@@ -1,0 +1,101 @@
+"""`varstar-dash list`, `verify` and `remove`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from varstar_dash.cli.common import json_option, print_json, progress_bars
+
+if TYPE_CHECKING:
+    from varstar_dash.store.manifest import Manifest
+
+_REASONS_SHOWN = 5
+
+
+@click.command("list")
+@click.argument("name", required=False)
+@json_option
+def list_collections(name: str | None, as_json: bool) -> None:
+    """List the collections, or describe the one named in full."""
+    from varstar_dash.store import registry
+    from varstar_dash.store.pointer import read_manifest
+
+    if name is not None:
+        manifest = registry.read_current(name, read_manifest)
+        if as_json:
+            print_json(_fields(manifest) | {"left_out": manifest.left_out})
+        else:
+            _print_details(manifest)
+        return
+    manifests, unreadable = registry.listing().values(), registry.unreadable()
+    if as_json:
+        errors = [{"name": name, "error": why} for name, why in unreadable.items()]
+        print_json([*map(_fields, manifests), *errors])
+        return
+    width = max((len(manifest.name) for manifest in manifests), default=0)
+    for manifest in manifests:
+        click.echo(f"{manifest.name:<{width}}  {_summary(manifest)}")
+    for why in unreadable.values():
+        click.echo(why)
+    if not manifests and not unreadable:
+        click.echo("No collections yet. Make one with `varstar-dash demo`, `fetch` or `import`.")
+
+
+@click.command()
+@click.argument("name")
+def verify(name: str) -> None:
+    """Check every byte of a collection against its checksums."""
+    from varstar_dash.store import registry
+
+    with progress_bars() as progress:
+        manifest = registry.verify(name, progress=progress)
+    click.echo(f"{manifest.name} is intact: {_summary(manifest)}")
+
+
+@click.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Delete a collection. The files it was made from are not touched."""
+    from varstar_dash.store import registry
+
+    registry.remove(name)
+    click.echo(f"Removed {name}.")
+
+
+def print_imported(manifest: "Manifest") -> None:
+    """Report a new collection: what is in it, what is not, and whom to cite."""
+    _print_details(manifest, most_reasons=_REASONS_SHOWN)
+    if manifest.left_out:
+        click.echo(f"`varstar-dash list {manifest.name} --json` names all that were left out.")
+
+
+def _summary(manifest: "Manifest") -> str:
+    from rich.filesize import decimal
+
+    mark = "simulated " if manifest.simulated else ""
+    noun = "stars" if manifest.kind == "curves" else "spectra"
+    counts = ", ".join(f"{name} {count:,}" for name, count in manifest.counts.items())
+    return f"{manifest.total:,} {mark}{noun} ({counts}), {decimal(manifest.size)}"
+
+
+def _print_details(manifest: "Manifest", *, most_reasons: int | None = None) -> None:
+    lines = [f"{manifest.name}: {_summary(manifest)}"]
+    lines += [f"  {label}: {text}" for label, text in manifest.provenance.items()]
+    lines.append(f"  Content id: {manifest.content_id}")
+    if manifest.left_out:
+        lines.append(f"Left out: {manifest.total_left_out:,}")
+    reasons = sorted(manifest.left_out.items(), key=lambda item: -len(item[1]))
+    for reason, ids in reasons[:most_reasons]:
+        others = f" and {len(ids) - 1:,} more" if len(ids) > 1 else ""
+        lines.append(f"  {ids[0]}{others}: {reason}")
+    if most_reasons is not None and len(reasons) > most_reasons:
+        lines.append(f"  and {len(reasons) - most_reasons:,} more reasons")
+    if manifest.citations:
+        lines += ["Please cite:", *(f"  {citation}" for citation in manifest.citations)]
+    for line in lines:  # ids come from files, and must not steer the terminal
+        click.echo("".join(sign if sign.isprintable() else "?" for sign in line))
+
+
+def _fields(manifest: "Manifest") -> dict[str, Any]:
+    shown = {k: v for k, v in vars(manifest).items() if k not in ("left_out", "checksums")}
+    return shown | {"total": manifest.total, "total_left_out": manifest.total_left_out}

@@ -1,0 +1,28 @@
+"""The papers that OGLE asks the users of each catalogue to cite."""
+
+import csv
+
+import pandas as pd
+
+from varstar_dash.resources import bundled
+
+_KEYS = ["survey", "field", "class"]
+_REMINDER = "The OGLE papers named in each catalogue's README"
+
+
+def citations_for(stars: pd.DataFrame) -> tuple[str, ...]:
+    """Return the papers behind the photometry and the catalogues that these stars are in."""
+    with (bundled("data") / "ogle_citations.csv").open(encoding="utf-8") as file:
+        papers = list(csv.DictReader(file))
+    cited, complete = set(), True
+    for values in stars[_KEYS].drop_duplicates().itertuples(index=False):
+        matches = [
+            paper
+            for paper in papers
+            if all(
+                not paper[k] or v in paper[k].split() for k, v in zip(_KEYS, values, strict=True)
+            )
+        ]
+        cited |= {paper["citation"] for paper in matches}
+        complete &= any(paper["class"] for paper in matches)
+    return (*sorted(cited), *([] if complete else [_REMINDER]))

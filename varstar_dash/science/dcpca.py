@@ -4,9 +4,7 @@ The covariance A enters as a factor F with A = F Fᵀ, of shape (m variables, r)
 their number, far below m, and A is never formed.
 """
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, get_args
@@ -17,6 +15,7 @@ from scipy.linalg import eigh
 from varstar_dash.errors import VarstarError
 from varstar_dash.progress import Progress, silent
 from varstar_dash.science.dcpca_iteration import EPSILON, MAX_ITERATIONS, iterate
+from varstar_dash.science.threads import in_parallel, serial_blas
 
 Start = Literal["uniform", "blue", "pca"]
 STEPS = 101
@@ -63,18 +62,20 @@ class SparsePath:
         return None
 
 
+@serial_blas()
 def data_factor(centred: np.ndarray) -> np.ndarray:
     """Return the narrower factor of the covariance of `centred`, (n, m)."""
     count, width = centred.shape
     scaled = centred.T.astype(np.float64, order="C") / np.sqrt(count - 1)
-    return scaled if count <= width else covariance_factor(scaled @ scaled.T)
+    return scaled if count <= width else covariance_factor(scaled @ scaled.T, count)
 
 
-def covariance_factor(covariance: np.ndarray) -> np.ndarray:
-    """Return F, (m, rank), of a positive semidefinite matrix."""
-    values, vectors = eigh(covariance)
-    kept = values > values[-1] * EPSILON
-    return np.ascontiguousarray(vectors[:, kept] * np.sqrt(values[kept]))
+@serial_blas()
+def covariance_factor(covariance: np.ndarray, count: int) -> np.ndarray:
+    """Return F, (m, r), of the covariance of `count` rows, whose rank is below `count`."""
+    values, vectors = eigh(covariance, driver="evd")
+    factor = vectors * np.sqrt(np.maximum(values, 0))
+    return np.ascontiguousarray(factor[:, -(count - 1) :])
 
 
 def dense_components(factor: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -84,6 +85,7 @@ def dense_components(factor: np.ndarray, count: int) -> tuple[np.ndarray, np.nda
     return _oriented(_unit((factor @ vectors).T[::-1])), values[::-1] / np.trace(gram)
 
 
+@serial_blas()
 def sparse_paths(
     factor: np.ndarray,
     count: int,
@@ -151,8 +153,8 @@ def rho_grid(factor: np.ndarray, x0: np.ndarray) -> np.ndarray:
 def _solve(
     factor: np.ndarray, x0: np.ndarray, penalties: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-        vectors, taken = zip(*pool.map(lambda r: iterate(factor, x0, r), penalties), strict=True)
+    solved = in_parallel(lambda rho: iterate(factor, x0, rho), penalties.tolist())
+    vectors, taken = zip(*solved, strict=True)
     return np.array(vectors), np.array(taken) < MAX_ITERATIONS
 
 

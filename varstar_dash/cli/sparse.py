@@ -1,0 +1,139 @@
+"""`varstar-dash sparse`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from varstar_dash.cli.common import (
+    json_option,
+    method_option,
+    print_json,
+    progress_bars,
+    split_names,
+)
+from varstar_dash.cli.import_spectra import range_option
+
+if TYPE_CHECKING:
+    from varstar_dash.analysis.sparse import SparseFit
+    from varstar_dash.analysis.spectra_classification import Classification
+
+_table_path = click.Path(dir_okay=False, path_type=Path)
+_LEAST_SHARE = 0.005  # of a vector's weight, for a line to be named in the terminal
+
+
+@click.command()
+@click.argument("name")
+@click.option("--classes", callback=split_names, help="The classes to fit.  [default: CV, or all]")
+@click.option("--components", type=int, default=3, show_default=True, help="From 1 to 11.")
+@click.option(
+    "--start",
+    type=click.Choice(["uniform", "blue", "pca"], case_sensitive=False),
+    default="uniform",
+    show_default=True,
+    help="The start vector: equal everywhere, equal over the first 28%, or PCA's.",
+)
+@click.option(
+    "--normalisation",
+    type=click.Choice(["unit", "median", "continuum"], case_sensitive=False),
+    default="unit",
+    show_default=True,
+    help="Spectra: unit norm, unit median, or unit norm less the continuum.",
+)
+@range_option
+@click.option("--galaxy", callback=split_names, help="Light curves: the galaxies, as LMC,SMC.")
+@method_option
+@click.option("--out", type=_table_path, help="Save the scores as .csv, .ecsv or .fits.")
+@click.option("--loadings", type=_table_path, help="Save the eigenspectra likewise.")
+@json_option
+def sparse(
+    name: str,
+    galaxy: list[str] | None,
+    out: Path | None,
+    loadings: Path | None,
+    as_json: bool,
+    **choices: Any,
+) -> None:
+    """Find sparse eigenspectra by DCPCA, and test how well they classify CVs.
+
+    On a collection of light curves it finds the phases that carry the variance.
+    """
+    from varstar_dash.analysis import sparse as analysis
+    from varstar_dash.formats.table_export import format_of, save_table
+    from varstar_dash.store.opening import open_collection, open_curves
+
+    for path in filter(None, (out, loadings)):
+        format_of(path)
+    source = open_curves(name).select(galaxies=galaxy) if galaxy else open_collection(name)
+    with progress_bars() as progress:
+        fit = analysis.sparse(source, progress=progress, **choices)
+        notes, tested = list(fit.notes), None
+        if isinstance(fit, analysis.SparseSpectra):
+            from varstar_dash.analysis.spectra_classification import classify
+            from varstar_dash.errors import VarstarError
+
+            try:
+                tested = classify(fit.sample, progress=progress)
+            except VarstarError as error:
+                notes.append(f"No classifier was tested. {error}")
+    for path, table in (out, fit.scores), (loadings, fit.loadings):
+        if path:
+            save_table(
+                table(),
+                path,
+                parameters=fit.parameters(),
+                citations=[*fit.collection.manifest.citations, analysis.CITATION],
+                simulated=fit.collection.simulated,
+            )
+    if as_json:
+        print_json(_as_json(fit, tested) | {"notes": notes})
+    else:
+        click.echo("\n\n".join([*_as_text(fit, tested), *notes]))
+
+
+def _as_json(fit: "SparseFit", tested: "Classification | None") -> dict[str, Any]:
+    components = zip(fit.summary().to_dict("records"), fit.components(), strict=True)
+    shown = {k: v for k, v in fit.parameters().items() if k not in {"step", "rho", "sparsity"}}
+    return shown | {
+        "simulated": fit.collection.simulated,
+        fit.axis_name: fit.axis,
+        "components": [{**row, "loadings": vector} for row, vector in components],
+        "accuracy": tested and tested.scores["accuracy"].to_dict(),
+        "classification": tested
+        and {
+            "target": tested.target,
+            "baseline": tested.baseline,
+            **tested.scores.to_dict("index"),
+        },
+    }
+
+
+def _as_text(fit: "SparseFit", tested: "Classification | None") -> list[str]:
+    from varstar_dash.analysis.sparse import SparseSpectra
+
+    noun = "spectra" if isinstance(fit, SparseSpectra) else "light curves"
+    mark = "simulated " * fit.collection.simulated
+    rows = ["      step         ρ  sparsity  non-zero  variance     PCA's"]
+    for name, row in fit.summary().iterrows():
+        rows.append(
+            f"{name.upper():<5}{row.step:5.0f}{row.rho:10.2e}{row.sparsity:10.3f}"
+            f"{row.nonzero:10.0f}{row.explained:10.1%}{row.pca_explained:10.1%}"
+        )
+    blocks = [f"DCPCA of {fit.count:,} {mark}{noun} in {fit.collection.name}", "\n".join(rows)]
+    if isinstance(fit, SparseSpectra):
+        rows = ["Share of each vector's squared weight"]
+        for name, shares in fit.features().drop(columns="wavelength").items():
+            shares = shares[shares >= _LEAST_SHARE].sort_values(ascending=False)
+            rows.append(f"{name.upper():<6}" + ", ".join(f"{k} {v:.0%}" for k, v in shares.items()))
+        blocks.append("\n".join(rows))
+    if tested:
+        from varstar_dash.analysis.spectra_classification import METHODS, SPLITS
+
+        rates = "accuracy", "recall", "precision"
+        rows = [f"{tested.target} or not, over {SPLITS} half splits by object"]
+        rows.append(" " * 12 + "".join(f"{rate:>16}" for rate in rates))
+        for method, row in tested.scores.iterrows():
+            cells = (f"{row[rate]:.3f} ± {row[f'{rate}_std']:.3f}" for rate in rates)
+            rows.append(f"{METHODS[method]:<12}" + "".join(f"{cell:>16}" for cell in cells))
+        blocks.append("\n".join([*rows, f'Always answering "no" scores {tested.baseline:.3f}.']))
+    return blocks

@@ -6,6 +6,7 @@ import click
 
 from varstar_dash.cli.collections import print_imported
 from varstar_dash.cli.common import name_option, progress_bars, replace_option
+from varstar_dash.cli.import_spectra import spectra
 
 
 @click.group("import")
@@ -30,3 +31,6 @@ def ogle(path: Path, name: str, replace: bool, scheduler: str | None) -> None:
             path, name=name, replace=replace, progress=progress, scheduler=scheduler
         )
     print_imported(collection.manifest)
+
+
+import_group.add_command(spectra)

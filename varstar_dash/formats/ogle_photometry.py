@@ -3,9 +3,9 @@
 import codecs
 
 import numpy as np
-from numba import njit
 
 from varstar_dash.errors import VarstarError
+from varstar_dash.science.kernel import kernel
 from varstar_dash.science.photometry import Photometry
 
 HJD_OFFSET = 2_450_000
@@ -28,7 +28,7 @@ def read_photometry(text: bytes, name: str) -> tuple[Photometry, int]:
     return Photometry(*values[:, :points].copy()), dropped
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _parse(text: np.ndarray, values: np.ndarray) -> tuple[int, int, int]:
     """Fill (3, n) `values` from text that ends in a newline.
 

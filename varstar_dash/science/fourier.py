@@ -6,7 +6,8 @@ m = A₀ + Σ Aₖ cos(2πkφ + φₖ),   Rₖ₁ = Aₖ / A₁,   φₖ₁ = φ
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from varstar_dash.science.kernel import summing_kernel
 
 _MOST_HARMONICS = 8
 
@@ -35,25 +36,25 @@ def fit_fourier(phase: np.ndarray, mag: np.ndarray, weights: np.ndarray) -> Four
     return Fourier(*values.tolist())
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+@summing_kernel
 def _fit(phase: np.ndarray, mag: np.ndarray, weights: np.ndarray, values: np.ndarray) -> None:
     n = len(phase)
-    waves = np.zeros((4, n))  # the first harmonic's cosine and sine, then the current one's, × w
+    waves = np.empty((4, n))  # the first harmonic's cosine and sine, then the current one's, × w
     kept = 0
     gap = previous = misfit = 0.0
     for i in range(n):
         waves[0, i], waves[1, i] = np.cos(2 * np.pi * phase[i]), np.sin(2 * np.pi * phase[i])
-        waves[2, i] = weights[i]
+        waves[2, i], waves[3, i] = weights[i], 0.0
         if weights[i] > 0:
             kept += 1
             gap, previous = max(gap, phase[i] - previous), phase[i]
             misfit += weights[i] * mag[i] ** 2
     gap = max(gap, 1 - previous)
-    harmonics = max(min(_MOST_HARMONICS, kept // 5, int(1 / gap)), 3)
+    harmonics = max(min(min(_MOST_HARMONICS, kept // 5), int(1 / gap)), 3)
     size = 2 * harmonics + 1
 
     # Products of harmonics are sums of harmonics, so 2H + 1 sums give the whole normal matrix.
-    sums = np.zeros((size, 4))
+    sums = np.empty((size, 4))
     for k in range(size):
         cosines = sines = mag_cosines = mag_sines = 0.0
         for i in range(n):
@@ -65,7 +66,7 @@ def _fit(phase: np.ndarray, mag: np.ndarray, weights: np.ndarray, values: np.nda
         sums[k, 0], sums[k, 1], sums[k, 2], sums[k, 3] = cosines, sines, mag_cosines, mag_sines
 
     # Rows 2k and 2k − 1 belong to the cosine and sine of harmonic k, and the last to the data.
-    matrix = np.zeros((size + 1, size + 1))
+    matrix = np.empty((size + 1, size + 1))
     matrix[size, size] = misfit
     for p in range(size):
         k = (p + 1) // 2
@@ -93,7 +94,7 @@ def _fit(phase: np.ndarray, mag: np.ndarray, weights: np.ndarray, values: np.nda
                     matrix[r, q] -= multiple * matrix[p, q]
     reduced = max(matrix[size, size], 0.0) / (kept - size)
 
-    gradient = np.zeros((2, 7))  # of log Rₖ₁ and φₖ₁, by the coefficients
+    gradient = np.empty((2, 7))  # of log Rₖ₁ and φₖ₁, by the coefficients
     a1, b1 = matrix[2, size], matrix[1, size]
     power1 = a1 * a1 + b1 * b1
     for k in range(2, 4):
@@ -101,7 +102,8 @@ def _fit(phase: np.ndarray, mag: np.ndarray, weights: np.ndarray, values: np.nda
         power = a * a + b * b
         gradient[0, 2], gradient[0, 1] = -a1 / power1, -b1 / power1
         gradient[1, 2], gradient[1, 1] = -k * b1 / power1, k * a1 / power1
-        gradient[0, 3] = gradient[0, 4] = gradient[1, 3] = gradient[1, 4] = 0.0
+        for p in range(3, 7):
+            gradient[0, p] = gradient[1, p] = 0.0
         gradient[0, 2 * k], gradient[0, 2 * k - 1] = a / power, b / power
         gradient[1, 2 * k], gradient[1, 2 * k - 1] = b / power, -a / power
         ratio_variance = angle_variance = 0.0

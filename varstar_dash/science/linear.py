@@ -1,13 +1,14 @@
 """The paper's curve: straight lines between the folded points."""
 
 import numpy as np
-from numba import njit
+
+from varstar_dash.science.kernel import kernel
 
 # Phases that are equal on paper differ by rounding, about 1e-16 for each cycle since the epoch.
 _SAME_PHASE = 1e-9
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def interpolate(phase: np.ndarray, mag: np.ndarray, start: float, curve: np.ndarray) -> None:
     """Fill `curve` with the magnitudes at even steps over one cycle from the phase `start`.
 

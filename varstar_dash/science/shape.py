@@ -14,6 +14,8 @@ from varstar_dash.science.smooth import fit_smooth
 from varstar_dash.science.spline import evaluate
 
 FEWEST_POINTS = 10
+_DRIFTING = 3.0
+"""Scatter of this many times the errors is the star's own, from cycle to cycle."""
 
 MEASUREMENTS = (
     "epoch",
@@ -104,6 +106,10 @@ def fit_shape(
 
     linear, smooth, variance = np.empty((3, PIXELS))
     fit = fit_smooth(phase, mag, err)
+    if fit.noise * len(err) > _DRIFTING * err.sum():
+        share = _independent_share(time, period)
+        if share.min() < 1:
+            fit = fit_smooth(phase, mag, err, share[order])
     if epoch is None or math.isnan(epoch):
         evaluate(fit.coefficients, PHASES, 0.0, smooth)
         epoch = origin + period * int(smooth.argmax() if eclipsing else smooth.argmin()) / PIXELS
@@ -153,6 +159,13 @@ def _checked(photometry: Photometry, period: float) -> tuple[np.ndarray, np.ndar
         known = np.isfinite(err) & (err > 0)
         err = np.where(known, err, np.median(err[known]) if known.any() else 0.0)
     return time, mag, err
+
+
+def _independent_share(time: np.ndarray, period: float) -> np.ndarray:
+    """Discount the points of a densely watched stretch, which all repeat one cycle's quirks."""
+    stretch = np.floor((time - time.min()) / period * 50)
+    _, which, counts = np.unique(stretch, return_inverse=True, return_counts=True)
+    return np.minimum(2 * np.median(counts) / counts, 1.0)[which]
 
 
 def _scaled(

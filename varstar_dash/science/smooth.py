@@ -12,15 +12,17 @@ applied in a moving window. So the curve is loose in an eclipse and stiff betwee
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
-from varstar_dash.science.outliers import reweigh, screen
+from varstar_dash.science.kernel import kernel
+from varstar_dash.science.outliers import level_errors, reweigh, screen
 from varstar_dash.science.spline import locate, solve
 
-_ROUNDS = (2, 2, 1)
+_ROUNDS = (2, 3)
 """Updates of the stiffness between successive looks at the residuals."""
-_WINDOW = 2.0
+_WINDOW = 0.7
 """The half-width of the moving window, in degrees of freedom."""
+_CAUTION = 2.0
+"""Many local estimates overfit where one would not, so each stiffness is raised by this factor."""
 _GAP = 0.05
 """Across a wider phase gap the spline is under tension, and runs straight within this phase."""
 
@@ -42,8 +44,13 @@ class SmoothFit:
     """The share of the kept points' variance that the curve explains, corrected for `freedom`."""
 
 
-def fit_smooth(phase: np.ndarray, mag: np.ndarray, err: np.ndarray) -> SmoothFit:
-    """Fit (n,) points sorted by phase from 0. Unknown errors are zeros."""
+def fit_smooth(
+    phase: np.ndarray, mag: np.ndarray, err: np.ndarray, share: np.ndarray | float = 1.0
+) -> SmoothFit:
+    """Fit (n,) points sorted by phase from 0. Unknown errors are zeros.
+
+    `share` is how much of an independent measurement each point is.
+    """
     n = len(phase)
     knots = min(max(n // 3, 64), 1000)
     variance, weights = np.empty((2, n))
@@ -51,15 +58,19 @@ def fit_smooth(phase: np.ndarray, mag: np.ndarray, err: np.ndarray) -> SmoothFit
     covariance = np.empty((knots, 3))
     screen(mag, err, variance, weights)
     _start(phase, weights, stiffness, tension)
-    for updates in _ROUNDS:
-        freedom = _fit(phase, mag, weights, updates, stiffness, tension, coefficients, covariance)
+    err = err.copy()
+    for look, updates in enumerate(_ROUNDS):
+        _fit(phase, mag, weights * share, updates, stiffness, tension, coefficients, covariance)
+        if look == 0:
+            level_errors(phase, mag, coefficients, weights, err)
         reweigh(phase, mag, err, coefficients, covariance, variance, weights)
+    weights *= share
     freedom = _fit(phase, mag, weights, 1, stiffness, tension, coefficients, covariance)
     noise, coherence = _finish(phase, mag, weights, freedom, coefficients, covariance, variances)
     return SmoothFit(coefficients, variances, weights, noise, freedom, coherence)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _start(
     phase: np.ndarray, weights: np.ndarray, stiffness: np.ndarray, tension: np.ndarray
 ) -> None:
@@ -76,7 +87,7 @@ def _start(
         stiffness[j] = total / knots * (knots / min(n, 100 + n / 8)) ** 4
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _fit(
     phase: np.ndarray,
     mag: np.ndarray,
@@ -89,8 +100,10 @@ def _fit(
 ) -> float:
     """Solve, and update the stiffness, `solves` times. Returns the degrees of freedom."""
     knots = len(stiffness)
-    normal, sums = np.zeros((knots, 3)), np.zeros((knots, 4))
-    right = np.zeros(knots)
+    normal, sums, work = np.empty((knots, 3)), np.empty((knots, 4)), np.empty((knots + 4, 6))
+    right = np.empty(knots)
+    for j in range(knots):
+        right[j] = normal[j, 0] = normal[j, 1] = normal[j, 2] = 0.0
     total = 0.0
     for i in range(len(phase)):
         j, k, m, a, b, c = locate(phase[i], knots)
@@ -122,7 +135,7 @@ def _fit(
             covariance[k, 0] += 4 * bend
             covariance[k, 1] -= 2 * bend
             covariance[m, 0] += bend + pull
-        solve(covariance, right, coefficients)
+        solve(covariance, right, coefficients, work)
 
         freedom = 1.0
         for j in range(knots):
@@ -135,22 +148,22 @@ def _fit(
             bent = (coefficients[j] - 2 * coefficients[k] + coefficients[m]) ** 2
             sums[j, 0] = max(spent, 1 / knots)
             sums[j, 1] = bent + pull * (coefficients[m] - coefficients[j]) ** 2
-            sums[j, 2] = sums[j, 3] = 0.0
-        for step in range(-1, 2, 2):
-            spent = bent = 0.0
-            for i in range(-knots, knots):  # the first lap fills the window
-                j = i if step > 0 else -1 - i
-                decay = _WINDOW / (_WINDOW + sums[j, 0])
-                spent, bent = decay * spent + sums[j, 0], decay * bent + sums[j, 1]
-                if i >= 0:
-                    sums[j, 2] += spent
-                    sums[j, 3] += bent
+            work[j, 0] = _WINDOW / (_WINDOW + sums[j, 0])  # how the window fades across this knot
+        spent = bent = spent_back = bent_back = 0.0
+        for _lap in range(2):  # the first fills the window
+            for j in range(knots):
+                k = knots - 1 - j
+                spent, bent = work[j, 0] * spent + sums[j, 0], work[j, 0] * bent + sums[j, 1]
+                spent_back = work[k, 0] * spent_back + sums[k, 0]
+                bent_back = work[k, 0] * bent_back + sums[k, 1]
+                sums[j, 2], sums[j, 3], work[k, 1], work[k, 2] = spent, bent, spent_back, bent_back
         for j in range(knots):
-            stiffness[j] = min(max(sums[j, 2] / (sums[j, 3] + 1e-300), loosest), stiffest)
+            spent, bent = sums[j, 2] + work[j, 1], sums[j, 3] + work[j, 2]
+            stiffness[j] = min(max(_CAUTION * spent / (bent + 1e-300), loosest), stiffest)
     return freedom
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _finish(
     phase: np.ndarray,
     mag: np.ndarray,

@@ -5,12 +5,13 @@ two, round the cycle, so it is stored as (K, 3): `band[j, d]` is the entry (j, (
 """
 
 import numpy as np
-from numba import njit
+
+from varstar_dash.science.kernel import kernel
 
 _WIDTH = 4
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def locate(phase: float, knots: int) -> tuple[int, int, int, float, float, float]:
     """Return the three coefficients that matter at a phase in [0, 1), and their weights."""
     x = phase * knots
@@ -21,7 +22,7 @@ def locate(phase: float, knots: int) -> tuple[int, int, int, float, float, float
     return j, k, m, 0.5 * (1 - f) * (1 - f), 0.5 + f * (1 - f), 0.5 * f * f
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def evaluate(coefficients: np.ndarray, phase: np.ndarray, start: float, out: np.ndarray) -> None:
     """Fill `out` with the spline at each `phase + start`, both in [0, 1)."""
     for i in range(len(phase)):
@@ -30,51 +31,55 @@ def evaluate(coefficients: np.ndarray, phase: np.ndarray, start: float, out: np.
         out[i] = a * coefficients[j] + b * coefficients[k] + c * coefficients[m]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def solve(band: np.ndarray, right: np.ndarray, solution: np.ndarray) -> None:
+@kernel
+def solve(band: np.ndarray, right: np.ndarray, solution: np.ndarray, work: np.ndarray) -> None:
     """Solve a positive definite system in O(K), and replace `band` by that band of its inverse.
 
     Taking the unknowns in the order 0, K − 1, 1, K − 2, … turns the cycle into an ordinary band
-    of half-width 4. LDLᵀ factors that, and Takahashi's recurrence gives the inverse.
+    of half-width 4. LDLᵀ factors that, and Takahashi's recurrence gives the inverse. `work` is
+    (K + 4, 6): a row's five band entries, then its right-hand side or solution.
     """
     knots = len(right)
-    factor = np.zeros((knots + _WIDTH, _WIDTH + 2))  # the last column is the right-hand side
+    for p in range(knots + _WIDTH):
+        for a in range(_WIDTH + 2):
+            work[p, a] = 0.0
     for j in range(knots):
         p = min(2 * j, 2 * (knots - j) - 1)
-        factor[p, _WIDTH + 1] = right[j]
+        work[p, 5] = right[j]
         for d in range(3):
             k = j + d if j + d < knots else j + d - knots
             q = min(2 * k, 2 * (knots - k) - 1)
-            factor[min(p, q), abs(p - q)] = band[j, d]
+            work[min(p, q), abs(p - q)] = band[j, d]
 
     for p in range(knots):
-        pivot = 1 / factor[p, 0]
-        for a in range(1, _WIDTH + 1):
-            multiple = factor[p, a] * pivot
-            for b in range(_WIDTH + 1):
-                if b >= a:
-                    factor[p + a, b - a] -= multiple * factor[p, b]
-            factor[p + a, _WIDTH + 1] -= multiple * factor[p, _WIDTH + 1]
-            factor[p, a] = multiple
-        factor[p, 0] = pivot
+        pivot = 1 / work[p, 0]
+        a, b, c, e, value = work[p, 1], work[p, 2], work[p, 3], work[p, 4], work[p, 5]
+        work[p, 0] = pivot
+        for d in range(1, _WIDTH + 1):
+            multiple = a * pivot
+            work[p, d] = multiple
+            work[p + d, 0] -= multiple * a
+            work[p + d, 1] -= multiple * b
+            work[p + d, 2] -= multiple * c
+            work[p + d, 3] -= multiple * e
+            work[p + d, 5] -= multiple * value
+            a, b, c, e = b, c, e, 0.0
 
-    inverse = np.zeros((knots + _WIDTH, _WIDTH + 2))  # the last column is the solution
     for p in range(knots - 1, -1, -1):
-        diagonal = factor[p, 0]
-        value = diagonal * factor[p, _WIDTH + 1]
-        for a in range(1, _WIDTH + 1):
-            entry = 0.0
-            for b in range(1, _WIDTH + 1):
-                entry -= factor[p, b] * inverse[p + min(a, b), abs(a - b)]
-            inverse[p, a] = entry
-            diagonal -= factor[p, a] * entry
-            value -= factor[p, a] * inverse[p + a, _WIDTH + 1]
-        inverse[p, 0], inverse[p, _WIDTH + 1] = diagonal, value
+        a, b, c, e = work[p, 1], work[p, 2], work[p, 3], work[p, 4]
+        diagonal, value = work[p, 0], work[p, 0] * work[p, 5]
+        for d in range(1, _WIDTH + 1):
+            entry = -e * work[p + d, 4 - d] - c * work[p + min(d, 3), abs(d - 3)]
+            entry -= b * work[p + min(d, 2), abs(d - 2)] + a * work[p + 1, d - 1]
+            diagonal -= work[p, d] * entry
+            value -= work[p, d] * work[p + d, 5]
+            work[p, d] = entry
+        work[p, 0], work[p, 5] = diagonal, value
 
     for j in range(knots):
         p = min(2 * j, 2 * (knots - j) - 1)
-        solution[j] = inverse[p, _WIDTH + 1]
+        solution[j] = work[p, 5]
         for d in range(3):
             k = j + d if j + d < knots else j + d - knots
             q = min(2 * k, 2 * (knots - k) - 1)
-            band[j, d] = inverse[min(p, q), abs(p - q)]
+            band[j, d] = work[min(p, q), abs(p - q)]

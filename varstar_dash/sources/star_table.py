@@ -14,7 +14,7 @@ def standard_table(catalogue: pd.DataFrame) -> pd.DataFrame:
     given = catalogue.reset_index(drop=True)
     table = pd.DataFrame({"id": given["id"].astype("str")})
     for name, known in _LABELS.items():
-        labels = pd.Categorical(given[name] if name in given else [UNKNOWN])
+        labels = pd.Categorical(given.get(name, [UNKNOWN]))
         names = [str(label).strip() or UNKNOWN for label in labels.categories] + [UNKNOWN]
         order = in_order(names, known)
         position = {label: at for at, label in enumerate(order)}

@@ -8,25 +8,34 @@ binaries dip briefly and symmetrically.
 import numpy as np
 
 from varstar_dash.science.period_fit import Fit, Fitter
-from varstar_dash.science.period_harmonics import harmonic_limit
 
-DEEPEST_TWIN_ECLIPSE = 0.85
-"""Of two equal eclipses neither can hide more than half the light, 0.75 mag; plus some noise."""
+_DEEPEST_TWIN_ECLIPSE = 0.75
+"""Of two equal eclipses, neither can hide more than half the light."""
 
 
 def true_period(fitter: Fitter, best: Fit) -> tuple[Fit, Fit | None]:
-    """Return the fit at the star's own period, and at half of it if that fits as well."""
+    """Return the fit at the star's own period, and the fit at half of it if that is as good."""
     base = _shortest_repeat(fitter, best)
     if 2 / base.frequency > fitter.series.span:
         return base, None
-    harmonics = min(2 * len(base.coefficients) + 2, harmonic_limit(fitter.series))
-    double = fitter.fit(base.frequency / 2, harmonics)
-    depth = np.ptp(base.curve())
+    double = fitter.fit(base.frequency / 2, 2 * len(base.coefficients) + 2)
     if double.evidence > base.evidence + 3 and _is_binary(base, double):
         return double, None
-    if _is_eclipse(base) and depth < DEEPEST_TWIN_ECLIPSE and not _has_secondary(fitter, base):
+    if _is_eclipse(base) and _hides_two_eclipses(fitter, base):
         return base.halved(), base
     return base, None
+
+
+def _hides_two_eclipses(fitter: Fitter, fit: Fit) -> bool:
+    """Whether a fold with one eclipse is two laid over each other."""
+    opposite, anywhere = _secondary(fitter, fit)
+    if anywhere > 6:
+        return False
+    if _alternation(fitter, fit) > 18:
+        return True
+    # The deeper the eclipse, the rarer are twins, and the fainter a secondary that is believed.
+    room = 1 - np.ptp(fit.curve()) / _DEEPEST_TWIN_ECLIPSE
+    return room > -0.2 and opposite < 4 * room
 
 
 def _shortest_repeat(fitter: Fitter, fit: Fit) -> Fit:
@@ -34,8 +43,7 @@ def _shortest_repeat(fitter: Fitter, fit: Fit) -> Fit:
     power = abs(fit.coefficients) ** 2
     for m in range(len(power), 1, -1):
         if power[m - 1 :: m].sum() > 0.7 * power.sum():
-            limit = harmonic_limit(fitter.series)
-            return fitter.fit(m * fit.frequency, min(2 * len(power) // m + 2, limit))
+            return fitter.fit(m * fit.frequency, 2 * len(power) // m + 2)
     return fit
 
 
@@ -52,7 +60,7 @@ def _asymmetry(fit: Fit) -> float:
 
 
 def _is_eclipse(fit: Fit) -> bool:
-    return _skewness(fit) > min(0.33 + 1.5 * _asymmetry(fit), 0.9)
+    return _skewness(fit) > min(0.25 + 0.3 * np.ptp(fit.curve()) + 1.2 * _asymmetry(fit), 0.9)
 
 
 def _is_binary(base: Fit, double: Fit) -> bool:
@@ -64,35 +72,32 @@ def _is_binary(base: Fit, double: Fit) -> bool:
     return _is_eclipse(base) or (unequal and _asymmetry(base) < 0.2 and double.repetition > 0.8)
 
 
-def _has_secondary(fitter: Fitter, fit: Fit) -> bool:
-    """Whether the fold dips a second time, away from its main eclipse, by more than chance."""
+def _alternation(fitter: Fitter, fit: Fit) -> float:
+    """χ² (2 degrees of freedom) of odd and even cycles differing in depth or in timing."""
+    series, curve = fitter.series, fit.curve()
+    cycles = series.time * fit.frequency
+    sign = np.floor(cycles - curve.argmax() / len(curve) + 0.5) % 2 - 0.5
+    index = (cycles % 1 * len(curve)).astype(int) % len(curve)
+    changes = np.array([curve - np.median(curve), np.gradient(curve)])[:, index] * sign
+    gram = fit.noise.products(np.vstack([changes, fit.residual]))
+    pull = gram[:2, 2] @ np.linalg.pinv(gram[:2, :2]) @ gram[:2, 2]
+    return float(pull / gram[2, 2] * len(series))
+
+
+def _secondary(fitter: Fitter, fit: Fit) -> tuple[float, float]:
+    """Significance (σ) of a second dip as wide as the first: half a cycle on, and anywhere."""
     series, curve = fitter.series, fit.curve()
     phase = (series.time * fit.frequency - curve.argmax() / len(curve)) % 1
-    width = np.mean(curve > (curve.max() + np.median(curve)) / 2)
-    edge = min(1.2 * width, 0.2)
-    outside = (phase > edge) & (phase < 1 - edge)
+    width = max(np.mean(curve > (curve.max() + np.median(curve)) / 2), 0.004)
+    outside = abs(phase - 0.5) < 0.5 - min(1.2 * width, 0.25)
+    if outside.sum() < 12:
+        return 0.0, 0.0
     value = (series.value - fit.noise.level(fit.residual[None])[0])[outside]
     phase, weight = phase[outside], series.weight[outside]
-    if len(phase) < 12:
-        return False
-    residual = fit.noise.misfit(fit.residual)[outside]
-    sigma = np.sqrt(residual.mean())
-    order = np.argsort(phase)
-    phase = phase[order]
-    sums = np.cumsum(np.c_[[0, 0], [(weight * value)[order], weight[order]]], axis=1)
-
-    def mean_between(low, high):
-        total, count = sums[:, np.searchsorted(phase, high)] - sums[:, np.searchsorted(phase, low)]
-        count = np.maximum(count, 1e-9)
-        return total / count, sigma**2 / count
-
-    centre = np.r_[0.5, np.arange(edge + width, 1 - edge - width, max(width, 0.004) / 4)]
-    best = -9
-    for half in (width / 2, 0.12):
-        inside, v = mean_between(centre - half, centre + half)
-        reach = half + max(0.15, 2 * half)
-        left, vl = mean_between(centre - reach, centre - half)
-        right, vr = mean_between(centre + half, centre + reach)
-        z = (inside - (left + right) / 2) / np.sqrt(v + (vl + vr) / 4)
-        best = max(best, z[0] - 2.5, z.max() - 3.7)
-    return best > 0
+    value = value - np.average(value, weights=weight)
+    centres = np.r_[0.5, np.arange(0.1, 0.9, width / 3)]
+    dips = np.maximum(1 - abs(phase - centres[:, None]) / min(width, 0.2), 0)
+    dips -= (dips @ weight / weight.sum())[:, None]
+    scatter = np.sqrt(fit.noise.misfit(fit.residual)[outside].mean())
+    sigmas = dips @ (weight * value) / np.sqrt(dips**2 @ weight + 1e-12) / scatter
+    return float(sigmas[0]), float(sigmas[abs(centres - 0.5) < 0.5 - 2 * width].max(initial=0))

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy.linalg
 
-from varstar_dash.science.period_harmonics import RIDGE, log_evidence
+from varstar_dash.science.period_harmonics import RIDGE, harmonic_limit, log_evidence
 from varstar_dash.science.period_series import Series
 
 _WALKS = 10.0 ** np.arange(-3.5, 3)
@@ -108,6 +108,7 @@ class Fitter:
     def fit(self, frequency: float, harmonics: int) -> Fit:
         """Fit with at most `harmonics` terms and take one Gauss-Newton step in frequency."""
         series, n = self.series, len(self.series)
+        harmonics = min(harmonics, harmonic_limit(series))
         turn = np.exp(2j * np.pi * frequency * series.time)
         waves = np.cumprod(np.broadcast_to(turn, (harmonics, n)), axis=0)
         rows = np.empty((2 * harmonics + 1, n))

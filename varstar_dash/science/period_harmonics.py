@@ -98,8 +98,12 @@ def join(*parts: Trials) -> Trials:
 
 
 def best_distinct(series: Series, trials: Trials, count: int) -> Trials:
-    """The `count` best trials, leaving out any that sits on the same peak as a better one."""
+    """The `count` best trials, without those that only repeat a better one.
+
+    A repeat sits on the same peak, or at three or more times the period.
+    """
     trials = trials[np.argsort(-trials.evidence, kind="stable")]
     cycles = trials.frequency * series.span
-    same = abs(cycles[:, None] - cycles) < 0.2
+    multiple = np.round(cycles / cycles[:, None])
+    same = (abs(multiple * cycles[:, None] - cycles) < 0.2) & (multiple != 2)
     return trials[np.flatnonzero(~np.tril(same, -1).any(axis=1))[:count]]

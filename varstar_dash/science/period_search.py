@@ -5,7 +5,8 @@ statistic ranks and sharpens them (`period_harmonics`), the finalists are fitted
 wander (`period_fit`), and the winner's shape decides between P and P/2 (`period_doubling`).
 """
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 
@@ -59,17 +60,33 @@ class PeriodSearch:
     def significant(self) -> bool:
         return self.log_odds > SIGNIFICANT_LOG_ODDS
 
+    @property
+    def rival(self) -> Candidate | None:
+        """A runner-up, other than P/2 or 2P, that the data cannot rule out."""
+        close = (other for other in self.runners_up if other.log_odds > self.log_odds - 5)
+        return next((other for other in close if other.relation not in ("P/2", "2P")), None)
+
+    def as_dict(self) -> dict[str, Any]:
+        """Return everything but the periodogram, for JSON."""
+        return {
+            "period": self.period,
+            "significant": self.significant,
+            "log_odds": self.log_odds,
+            "doubled": self.doubled,
+            "runners_up": [asdict(other) for other in self.runners_up],
+        }
+
 
 def find_period(
     photometry: Photometry, *, shortest: float = SHORTEST, longest: float = LONGEST
 ) -> PeriodSearch:
     """Search from `shortest` to `longest` days, or to the span of the data if that is less."""
-    series, longest = _searchable(photometry, shortest, longest)
+    series, shortest, longest = _searchable(photometry, shortest, longest)
     fitter = Fitter(series)
     steady = fitter.detrended()
     spectrum = lomb_scargle(steady, shortest=shortest, longest=longest)
     trials = _finalists(steady, spectrum, shortest, longest)
-    fits = [_fit(fitter, f, h) for f, h in zip(trials.frequency, trials.harmonics, strict=True)]
+    fits = [fitter.fit(f, h + 2) for f, h in zip(trials.frequency, trials.harmonics, strict=True)]
     breadth = np.log(longest / shortest)
 
     def log_odds(fit: Fit) -> float:
@@ -84,9 +101,10 @@ def find_period(
 
     seen, runners_up = [best.frequency], []
     for fit in ([half] if half else []) + fits:
-        if min(abs(fit.frequency - other) for other in seen) * series.span > 0.5:
+        relation = _relation(fit.frequency, best.frequency, series.span)
+        apart = min(abs(fit.frequency - other) for other in seen) * series.span > 0.5
+        if apart and relation is not None:
             seen.append(fit.frequency)
-            relation = _relation(fit.frequency, best.frequency, series.span)
             runners_up.append(Candidate(1 / fit.frequency, log_odds(fit), relation))
     return PeriodSearch(
         period=1 / best.frequency,
@@ -100,10 +118,10 @@ def find_period(
 
 def refine_period(photometry: Photometry, period: float) -> float:
     """The top of the peak that `period` lies on, as when a periodogram is clicked."""
-    series, _ = _searchable(photometry, SHORTEST, LONGEST)
+    series, *_ = _searchable(photometry, SHORTEST, LONGEST)
     start = harmonics.judge(series, np.array([1 / period]), harmonics.harmonic_limit(series))
     top = harmonics.climb(series, start, (0.2, 0.1, 0.05, 0.02))
-    return 1 / _fit(Fitter(series), top.frequency[0], top.harmonics[0]).frequency
+    return 1 / Fitter(series).fit(top.frequency[0], top.harmonics[0] + 2).frequency
 
 
 def residual_periodogram(photometry: Photometry, period: float) -> Periodogram:
@@ -111,19 +129,25 @@ def residual_periodogram(photometry: Photometry, period: float) -> Periodogram:
 
     A second mode shows as a peak of its own, and Blazhko modulation as peaks beside `period`.
     """
-    series, longest = _searchable(photometry, SHORTEST, LONGEST)
-    fit = Fitter(series).fit(1 / period, harmonics.harmonic_limit(series))
+    series, shortest, longest = _searchable(photometry, SHORTEST, LONGEST)
+    fit = Fitter(series).fit(1 / period, harmonics.MAX_HARMONICS)
     left = series.with_value(fit.residual)
-    return lomb_scargle(left, shortest=SHORTEST, longest=longest).for_drawing()
+    return lomb_scargle(left, shortest=shortest, longest=longest).for_drawing()
 
 
-def _searchable(photometry: Photometry, shortest: float, longest: float) -> tuple[Series, float]:
-    """The series to search, and `longest` brought within its span."""
+def check_range(shortest: float, longest: float) -> None:
     if not 0 < shortest < longest:
         raise VarstarError(
             f"A period range runs from a positive period to a longer one, not {shortest:g} to "
             f"{longest:g} days."
         )
+
+
+def _searchable(
+    photometry: Photometry, shortest: float, longest: float
+) -> tuple[Series, float, float]:
+    """The series to search, and the range brought within what its times can show."""
+    check_range(shortest, longest)
     times = len(np.unique(photometry.time))
     if times < MIN_POINTS:
         raise VarstarError(
@@ -144,7 +168,8 @@ def _searchable(photometry: Photometry, shortest: float, longest: float) -> tupl
     series = prepare(photometry, resolution=min(shortest / 10, span / 1000))
     if np.ptp(series.value) < 1e-9:
         raise VarstarError("The brightness is constant, so there is no period to find.")
-    return series, min(longest, series.span)
+    longest = min(longest, series.span)
+    return series, max(shortest, min(series.nyquist_period, longest / 2)), longest
 
 
 def _finalists(
@@ -157,27 +182,26 @@ def _finalists(
     peaks = spectrum.peaks(10)
     summed = spectrum.harmonic_peaks(4, harmonics=harmonics.MAX_HARMONICS)
     trials = judged(np.r_[peaks, peaks[:3] / 2, summed, 1 / longest])
-    highest = trials[:1]
+    highest = trials[:3]
     trials = harmonics.climb(series, harmonics.best_distinct(series, trials, 6), (0.05, 0.02))
     best = trials.frequency[trials.evidence.argmax()]
     kin = judged(best * np.array([1, 1 / 2, 1 / 3, 2 / 3, 2, 3]))
-    trials = harmonics.best_distinct(series, harmonics.join(trials, kin), 7)
-    # Wandering flatters long periods here, so the plain Lomb-Scargle peak always goes through.
-    return harmonics.best_distinct(series, harmonics.join(trials, highest), 8)
+    trials = harmonics.best_distinct(series, harmonics.join(trials, kin), 5)
+    # Wandering flatters long periods here, so the plain Lomb-Scargle peaks always go through.
+    apart = abs(highest.frequency[:, None] - trials.frequency).min(axis=1) * series.span > 0.2
+    return harmonics.join(trials, highest[apart])
 
 
-def _fit(fitter: Fitter, frequency: float, count: int) -> Fit:
-    return fitter.fit(frequency, min(count + 2, harmonics.harmonic_limit(fitter.series)))
+def _relation(frequency: float, best: float, span: float) -> str | None:
+    """Name what a frequency is to the best one. None is a fraction not worth offering."""
 
-
-def _relation(frequency: float, best: float, span: float) -> str:
     def near(target: float) -> bool:
-        return abs(frequency - target) * span < 0.7
+        return abs(frequency - target) * span < 0.3
 
-    for top in range(1, 9):
-        for bottom in range(1, 5):
-            if near(best * bottom / top):
-                return f"{top if top > 1 else ''}P{f'/{bottom}' if bottom > 1 else ''}"
+    if near(2 * best) or near(best / 2):
+        return "P/2" if frequency > best else "2P"
+    if any(near(best * up / down) for up in range(1, 17) for down in range(1, 7)):
+        return None
     aliases = [
         abs(k * best + n * day) for k in (0.5, 1, 2) for n in (-2, -1, 1, 2) for day in _DAYS
     ]

@@ -25,6 +25,13 @@ class Series:
     def span(self) -> float:
         return float(self.time[-1] - self.time[0])
 
+    @property
+    def nyquist_period(self) -> float:
+        """Twice the step of times on an even grid, below which periods are exact aliases; or 0."""
+        step = np.median(np.diff(self.time))
+        on_grid = abs(np.exp(2j * np.pi * self.time / step).mean()) > 0.9999
+        return float(2 * step * on_grid)
+
     def with_value(self, value: np.ndarray) -> "Series":
         return replace(self, value=value - np.average(value, weights=self.weight))
 

@@ -1,0 +1,97 @@
+"""`varstar-dash identify`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from varstar_dash.cli.common import json_option, print_json, progress_bars
+
+if TYPE_CHECKING:
+    from varstar_dash.analysis.identification import Identification
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True)
+@click.option("--reference", required=True, help="The collection to compare with.")
+@click.option("--period", type=float, help="Fold on this period, in days, and do not search.")
+@click.option("--epoch", type=float, help="The time of phase 0.  [default: measured]")
+@click.option(
+    "--shortest", default=0.05, show_default=True, help="Shortest period to search, days."
+)
+@click.option(
+    "--longest", default=2000.0, show_default=True, help="Longest period to search, days."
+)
+@click.option("--time", help="The column of times, by name or by number from 1.")
+@click.option("--mag", help="The column of magnitudes or fluxes.")
+@click.option("--err", help="The column of errors, or 'none' to weight all points equally.")
+@click.option("--band", help="The band to read, or the band of a file that names none.")
+@click.option("--star", help="The star to read from a file that holds several.")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write a row for each file to a .csv, .ecsv or .fits file.",
+)
+@json_option
+def identify(
+    files: tuple[str, ...], reference: str, out: Path | None, as_json: bool, **options: Any
+) -> None:
+    """Find the period and class of the star in each light-curve file.
+
+    A file that cannot be used is reported, the others go on, and the exit status is then 1.
+    """
+    from varstar_dash.analysis import identify as analysis
+    from varstar_dash.formats.table_export import format_of, save_table
+    from varstar_dash.progress import silent
+    from varstar_dash.store.opening import open_curves
+
+    if out:
+        format_of(out)
+    collection = open_curves(reference)
+    with progress_bars() as bars:
+        progress = bars if len(files) > 3 else silent
+        results = analysis.identify(files, collection, progress=progress, **options)
+    failures = [result for result in results if isinstance(result, analysis.Failure)]
+    if as_json:
+        print_json([result.as_dict() for result in results])
+    elif reports := [_report(r) for r in results if not isinstance(r, analysis.Failure)]:
+        click.echo("\n\n".join(reports))
+    for failure in failures:
+        click.echo(f"Error: {failure.error}", err=True)
+    if out:
+        save_table(
+            analysis.results_table(results),
+            out,
+            parameters={"reference": collection.name, **options},
+            citations=collection.manifest.citations,
+            simulated=collection.simulated,
+        )
+    if failures:
+        raise SystemExit(1)
+
+
+def _report(result: "Identification") -> str:
+    from varstar_dash.analysis.identification import percent, period_text
+    from varstar_dash.science.classes import CLASS_NAMES
+
+    lines = {"Read": result.light_curve.summary()}
+    if shape := result.shape:
+        lines["Period"] = period_text(shape.period, result.period_error)
+        lines["Epoch"] = f"{shape.epoch:.5f}"
+        lines["Amplitude"] = f"{shape.amplitude:.3f} mag"
+        lines["Nearest"] = ", ".join(
+            f"{star['id']} ({star['class']})" for _, star in result.nearest.head(3).iterrows()
+        )
+    if name := result.star_class:
+        (_, top), *others = result.probabilities.items()
+        rest = "".join(f"; {other} {percent(p)}" for other, p in others[:3] if p >= 0.01)
+        meaning = f" ({CLASS_NAMES[name]})" if CLASS_NAMES.get(name, name) != name else ""
+        lines = {"Class": f"{name}{meaning} {percent(top)}{rest}", **lines}
+    if result.search and result.search.runners_up:
+        lines["Runners-up"] = ", ".join(
+            f"{other.period:.7g} d" + (f" ({other.relation})" if other.relation else "")
+            for other in result.search.runners_up
+        )
+    lines["Read"] = lines.pop("Read")
+    notes = [f"  ! {note}" for note in (*result.warnings, *result.light_curve.notes)]
+    return "\n".join([result.file, *(f"  {key:11}{text}" for key, text in lines.items()), *notes])

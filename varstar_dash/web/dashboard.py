@@ -13,7 +13,7 @@ from varstar_dash.web.explore.page import PAGE as EXPLORE
 from varstar_dash.web.form import alert
 from varstar_dash.web.page import Page
 from varstar_dash.web.parts.collection import choices, register_collection
-from varstar_dash.web.parts.panels import sentence
+from varstar_dash.web.parts.panels import attributes, sentence
 from varstar_dash.web.views import from_query
 
 PAGES: dict[str, Page[Any]] = {
@@ -39,7 +39,7 @@ def mount(server: Flask, url_prefix: str) -> Dash:
     """Add the dashboard to `server`, under a prefix that begins and ends with a slash."""
     app = Dash(
         __name__,
-        server=server,
+        server=server,  # type: ignore[arg-type]
         url_base_pathname=url_prefix,
         assets_folder=str(bundled("assets")),
         title="varstar-dash",
@@ -51,7 +51,7 @@ def mount(server: Flask, url_prefix: str) -> Dash:
     )
     shell = _shell(url_prefix)
     app.layout = shell
-    app.validation_layout = html.Div(
+    app.validation_layout = html.Div(  # type: ignore[assignment]
         [shell, *(_body(page, page.form.view()) for page in PAGES.values())]
     )
     app.clientside_callback(
@@ -83,7 +83,7 @@ def _shell(prefix: str) -> dmc.MantineProvider:
         darkIcon="☾",
         variant="default",
         id="theme",
-        **{"aria-label": "Switch between the light and the dark theme"},  # type: ignore[arg-type]
+        **attributes(aria_label="Switch between the light and the dark theme"),
     )
     header = html.Header(
         [html.H1(["varstar", html.Span("-dash")]), html.Nav(links), theme], className="masthead"

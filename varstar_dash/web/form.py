@@ -121,7 +121,7 @@ class Form(Generic[V]):
             "hidden": True,
             "disabled": True,
         }
-        values = [blanks.get(prop, no_update) for prop in props]
+        values: list[Any] = [blanks.get(prop, no_update) for prop in props]
         if "children" in props:
             values[props.index("children")] = sentence(text)
         elif "figure" not in props:

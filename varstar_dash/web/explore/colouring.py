@@ -51,7 +51,7 @@ def keys(view: View, result: Analysis) -> list[Group]:
         ]
         return [*keys(replace(view, colour="class"), result), *markers]
     scheme = colouring(view, result)
-    present = (scheme.groups[code] for code in np.flatnonzero(np.bincount(scheme.codes)))
+    present = (scheme.groups[code] for code in np.flatnonzero(np.bincount(scheme.codes)).tolist())
     return [group for group in present if group.name]
 
 

@@ -64,11 +64,13 @@ def read_lasso(text: str) -> tuple[Lasso, list[tuple[float, float]]]:
     return lasso, corners
 
 
-def _analyse(collection: Collection, fit: Fit) -> Analysis:
+def sample_of(collection: Collection, fit: Fit) -> Sample:
     sample = collection.select(**scope(fit))
-    if fit.within:
-        sample &= _enclosed(collection, fit.within)
-    return analyse(sample, **choices(fit))
+    return sample & _enclosed(collection, fit.within) if fit.within else sample
+
+
+def _analyse(collection: Collection, fit: Fit) -> Analysis:
+    return analyse(sample_of(collection, fit), **choices(fit))
 
 
 def _enclosed(collection: Collection, text: str) -> Sample:

@@ -1,5 +1,6 @@
 """Puts the Explore page together."""
 
+from dataclasses import replace
 from typing import Any
 
 from dash import Dash, Output, html
@@ -23,7 +24,9 @@ from varstar_dash.web.parts.downloads import (
 )
 from varstar_dash.web.parts.inspector import inspector, register_inspector
 from varstar_dash.web.parts.panels import tabs, workspace
-from varstar_dash.web.views import defaults
+from varstar_dash.web.views import defaults, to_query
+
+_SAMPLE = ("collection", "galaxies", "classes", "shortest", "longest", "within", "method")
 
 
 def layout(view: View) -> html.Div:
@@ -36,6 +39,12 @@ def layout(view: View) -> html.Div:
     )
     first_row = [
         html.Div(id=FORM.id("summary"), className="push waits", role="status"),
+        html.A(
+            "Sparse phases",
+            id=FORM.id("sparse"),
+            className="button route",
+            title="Run sparse PCA on these stars, to see which phases carry the variance.",
+        ),
         table_menu(FORM.id("scores"), "Table", help="Download every fitted star with its scores."),
         python_button(FORM),
     ]
@@ -79,6 +88,10 @@ def register(app: Dash) -> None:
         FIT,
         lambda view, kind: table_file(view, fitted(view).table_of(slice(None)), kind, "stars"),
     )
+
+    @FORM.callback(app, Output(FORM.id("sparse"), "href"), on=[*_SAMPLE, "lasso"])
+    def link_to_sparse(view: View) -> str:
+        return "spectra?" + to_query(replace(view, within=view.lasso or view.within), _SAMPLE)
 
     @FORM.callback(app, Output(FORM.id("actions"), "children"), on=["lasso", "within"])
     def offer(view: View) -> list[Any]:

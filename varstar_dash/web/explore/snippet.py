@@ -40,15 +40,15 @@ def _moduli(text: str) -> dict[str, float] | None:
     return dict(parse_moduli(text)) or None
 
 
+def sample_lines(fit: Fit) -> list[str]:
+    """Return the lines that set `sample`, given `collection`."""
+    select = f"sample = collection.select({arguments(**scope(fit))})"
+    return [*_selection(fit.within, "within"), f"{select} & within"] if fit.within else [select]
+
+
 def _fit(fit: Fit) -> list[str]:
-    """Lines that set `sample` and `result`."""
-    before = _selection(fit.within, "within") if fit.within else []
     options = ", ".join(filter(None, ["sample", arguments(**choices(fit))]))
-    return [
-        *before,
-        f"sample = collection.select({arguments(**scope(fit))})" + " & within" * bool(fit.within),
-        f"result = vd.analyse({options})",
-    ]
+    return [*sample_lines(fit), f"result = vd.analyse({options})"]
 
 
 def _selection(text: str, name: str) -> list[str]:

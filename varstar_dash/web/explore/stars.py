@@ -36,7 +36,7 @@ _COLUMNS = {
     "ic1": ("IC1", ".2f"),
     "cluster": ("Cluster", ""),
 }
-_RANKED_COLUMNS = {"score": ("Score", ".2f"), "neighbours": ("Neighbours", "")}
+_RANKED_COLUMNS = {"score": ("Score", ".2f"), "neighbours_class": ("Neighbours", "")}
 
 
 def stars_tab(view: View) -> html.Div:

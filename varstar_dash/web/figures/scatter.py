@@ -75,7 +75,7 @@ def layers(colouring: Colouring, drawn: NDArray[np.intp]) -> list[tuple[int, NDA
     """Split positions by group, the largest group first, so that rare ones are drawn on top."""
     codes = colouring.codes[drawn]
     sizes = np.bincount(colouring.codes)
-    order = sorted(np.flatnonzero(np.bincount(codes)), key=lambda code: -sizes[code])
+    order = sorted(np.flatnonzero(np.bincount(codes)).tolist(), key=lambda code: -sizes[code])
     return [(code, drawn[codes == code]) for code in order]
 
 

@@ -35,7 +35,7 @@ def _register_file(
     def save(view: Any, request: Any) -> Any:
         if request is None:
             return no_update
-        kind = request.get("format") if isinstance(request, dict) else None
+        kind = request.get("format", "") if isinstance(request, dict) else ""
         if kind not in formats:
             raise VarstarError(f"Choose one of the formats {', '.join(formats)}.")
         stem, content = write(view, kind)
@@ -92,7 +92,7 @@ def python_button(form: Form[Any]) -> html.Div:
         title="This view in Python",
         size="xl",
         keepMounted=True,
-        closeButtonProps=attributes(aria_label="Close"),  # type: ignore[arg-type]
+        closeButtonProps=attributes(aria_label="Close"),
     )
     help = "Show Python code that computes the numbers in this view."
     return html.Div([button("Copy as Python", help=help, id=form.id("python")), dialog])

@@ -23,7 +23,7 @@ def thumbnails(collection: Collection, rows: Iterable[int], *, explore: str = ""
     """
     stars = collection.stars.iloc[list(rows)]
     palette = class_colours(collection)
-    thumbs = []
+    thumbs: list[Any] = []
     columns = (stars[name] for name in ("id", "class", "period", "epoch"))
     for row, id, name, period, epoch in zip(stars.index, *columns, strict=True):
         points = next(iter(collection.photometry(row).values()))

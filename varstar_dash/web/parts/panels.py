@@ -35,7 +35,7 @@ def sentence(text: str, tone: Literal["problem", "note"] = "problem") -> html.P:
     return html.P(text, className=f"sentence {tone}", role="status")
 
 
-def menu(label: str, items: Sequence[Any], *, help: str) -> html.Details:
+def menu(label: Any, items: Sequence[Any], *, help: str) -> html.Details:
     """Return a drop-down list of buttons."""
     summary = html.Summary(label, title=help, **attributes(aria_label=help))
     return html.Details([summary, html.Div(list(items))], className="menu")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from varstar_dash.analysis import membership
+from varstar_dash.analysis import groups, membership
 from varstar_dash.analysis.components import (
     LEAST_STARS,
     Components,
@@ -19,9 +19,8 @@ from varstar_dash.analysis.features import with_features
 from varstar_dash.analysis.options import Options
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.distortion import LARGEST_K, Distortion, distortion_curve
-from varstar_dash.science.kmeans import inertias, kmeans
+from varstar_dash.science.kmeans import Partition, inertias, kmeans
 from varstar_dash.science.pca import MOST_AUTOMATIC, VARIANCE_SHARE
-from varstar_dash.science.rows import Rows
 from varstar_dash.science.threads import serial_blas
 from varstar_dash.store.sample import Sample
 
@@ -140,13 +139,16 @@ class Analysis:
         return self.mean + self.project(curve)[0] @ self.eigencurves
 
     def cluster_curves(self) -> np.ndarray:
-        """Return the mean curve of each cluster (K, 1000)."""
-        rows = curve_rows(self.sample, self.options.method)
-        members = (rows.index[self.labels == k] for k in range(self.labels.max() + 1))
-        return np.array([Rows(rows.matrix, index).mean() for index in members])
+        """Return each cluster's mean curve (K, 1000); for `groups`, smooth and minimum first."""
+        members = (self.sample.subset(self.labels == k) for k in range(self.labels.max() + 1))
+        if self.options.recipe == "groups":
+            return np.array([groups.aligned_mean(stars) for stars in members])
+        return np.array([curve_rows(stars, self.options.method).mean() for stars in members])
 
     def distortion(self) -> Distortion:
-        """Return K = 1…10, the distortion at each, and the K at the elbow."""
+        """Return K = 1…10, the distortion at each, and the K that the recipe suggests."""
+        if self.options.recipe == "groups":
+            return groups.group_distortion(groups.group_plane(self.sample))
         points, _ = _points(self.sample, self.options, self._fit)
         counts = range(1, min(LARGEST_K, len(points)) + 1)
         return distortion_curve(inertias(points, counts, seed=self.options.seed), points.shape)
@@ -169,7 +171,8 @@ class Analysis:
             "longest_period": float(periods.max()),
             **asdict(self.options),
             "components": self.components,
-            "features": list(self.options.features),
+            "clusters": len(self.crosstab.columns),
+            "features": list(self.options.features) if self.options.recipe == "paper" else [],
             "ica_converged": self.converged,
         }
 
@@ -181,7 +184,7 @@ class Analysis:
         kept = self.explained[: self.components].sum()
         return (
             f"<Analysis of {len(self.sample):,} {'simulated ' * self.sample.collection.simulated}"
-            f"stars: {self.components} components ({kept:.1%}), {self.options.clusters} clusters>"
+            f"stars: {self.components} components ({kept:.1%}), {self.labels.max() + 1} clusters>"
         )
 
 
@@ -202,6 +205,23 @@ def analyse(sample: Sample, **choices: Any) -> Analysis:
             f"choose at most {len(sample)} clusters, or more stars."
         )
     fit = fit_components(sample, options)
+    partition, notes = _clusters(sample, options, fit)
+    return Analysis(
+        sample, options, partition.labels, partition.inertia, (*_fit_notes(fit), *notes), fit
+    )
+
+
+def _clusters(sample: Sample, options: Options, fit: Components) -> tuple[Partition, list[str]]:
+    if options.recipe == "groups":
+        partition, notes = groups.find_groups(groups.group_plane(sample), options.clusters), []
+        if options.features:
+            notes.append("The groups recipe uses period and shape alone, not the features added.")
+        if len(partition.centres) < options.clusters:
+            notes.append(
+                f"The groups recipe found {len(partition.centres)} of the {options.clusters} "
+                "clusters asked for: these stars show no more peaks in period and shape."
+            )
+        return partition, notes
     points, notes = _points(sample, options, fit)
     partition = kmeans(points, options.clusters, seed=options.seed)
     if len(partition.centres) < options.clusters:
@@ -209,9 +229,7 @@ def analyse(sample: Sample, **choices: Any) -> Analysis:
             f"These stars have only {len(partition.centres)} different shapes, so they cannot form "
             f"{options.clusters} clusters: choose fewer."
         )
-    return Analysis(
-        sample, options, partition.labels, partition.inertia, (*_fit_notes(fit), *notes), fit
-    )
+    return partition, notes
 
 
 def _points(sample: Sample, options: Options, fit: Components) -> tuple[np.ndarray, list[str]]:

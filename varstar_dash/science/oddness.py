@@ -1,0 +1,114 @@
+"""Points far from any other, and points nearer to another class than to their own."""
+
+import numpy as np
+
+from varstar_dash.science.neighbours import neighbour_distances
+from varstar_dash.science.rows import Rows, spread
+
+NEIGHBOURS = 5
+VOTERS = 10
+_FIRST_REFERENCES = 256
+_BATCH = 20_000
+_ALL_PAIRS = 200_000_000  # up to this many, every pair is compared
+_SHORT_LISTS = ((96, 12_000), (1500, 1500))  # stars looked at in each class, and stars then kept
+
+
+def most_isolated(
+    points: np.ndarray, scales: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the positions and scores of the `count` most isolated `points` (n, d), best first.
+
+    A score is the mean distance to the five nearest points, over the point's entry in `scales`.
+    The answer is exact: distances to some of the points bound the score from above, so ever larger
+    subsets rule out all but a few contenders, and only those are compared with every point.
+    """
+    neighbours = min(NEIGHBOURS, len(points) - 1)
+
+    def scores(which: np.ndarray, size: int = len(points)) -> np.ndarray:
+        among = Rows(points, spread(len(points), size))
+        near = [
+            neighbour_distances(points[batch], among, neighbours + 1)
+            for batch in _batches(which, _BATCH)
+        ]
+        return np.concatenate(near)[:, 1:].mean(axis=1) / scales[which]  # the first may be itself
+
+    exact = np.full(len(points), -1.0)
+    contenders, size = np.arange(len(points)), _FIRST_REFERENCES
+    while size < len(points) and len(contenders) > 4 * count:
+        bounds = scores(contenders, size)
+        leaders = contenders[largest(bounds, 2 * count)]
+        exact[leaders] = scores(leaders)
+        cutoff = exact[largest(exact, count)[-1]]
+        contenders = contenders[(bounds > cutoff) & (exact[contenders] < 0)]
+        size *= 6
+    if len(contenders):
+        exact[contenders] = scores(contenders)
+    best = largest(exact, count)
+    return best, exact[best]
+
+
+def strangers(
+    points: np.ndarray, classes: list[np.ndarray], errors: np.ndarray, judged: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Find which of the `judged` points have neighbours mostly of one other class, the rival.
+
+    `classes` lists the positions of each class in `points` (n, d). Returns the positions, how many
+    times further the own class is than the rival, the rival, and its share of the ten nearest.
+    Comparing all pairs of a large set is quadratic, so there a first look at part of each class
+    draws up a short list. What is returned is exact, but a weak case may be missed.
+    """
+    own = np.zeros(len(points), np.intp)
+    for number, members in enumerate(classes):
+        own[members] = number
+
+    def judge(which: np.ndarray, among: list[np.ndarray]) -> list[np.ndarray]:
+        parts = []
+        for batch in _batches(which, _BATCH * 8 // len(classes)):
+            near = [neighbour_distances(points[batch], Rows(points, r), VOTERS + 1) for r in among]
+            parts.append(_compare(np.stack(near, axis=1), own[batch], errors[batch]))
+        return [np.concatenate(values) for values in zip(*parts, strict=True)]
+
+    if len(judged) == 0:
+        return judged, np.empty(0), judged, np.empty(0)
+    for each, keep in _SHORT_LISTS:
+        if len(judged) > keep and len(judged) * len(points) > _ALL_PAIRS:
+            ratio = judge(judged, [members[spread(len(members), each)] for members in classes])[0]
+            judged = np.sort(judged[largest(ratio, keep)])
+    ratio, rival, share = judge(judged, classes)
+    listed = (ratio > 1) & (share >= 0.5)
+    return judged[listed], ratio[listed], rival[listed], share[listed]
+
+
+def _compare(near: np.ndarray, own: np.ndarray, errors: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Return the ratio, rival and share, from the distances (n, classes, 11) to each class.
+
+    The distance to a class is the mean over its five nearest members, or over all if it has fewer,
+    with the point's error added in quadrature: a poor curve is no evidence against its label.
+    """
+    stars = np.arange(len(near))
+    near[stars, own, :-1] = near[stars, own, 1:]  # a star is not its own neighbour
+    near = near[..., :VOTERS]
+    found = np.isfinite(near[..., :NEIGHBOURS])
+    means = near[..., :NEIGHBOURS].sum(axis=2, where=found) / found.sum(axis=2)
+    distances = np.hypot(means, np.maximum(errors, 1e-3)[:, None])
+    home = distances[stars, own]
+    distances[stars, own] = np.inf
+    rival = distances.argmin(axis=1)
+    nearest = np.sort(near.reshape(len(near), -1), axis=1)[:, :VOTERS]
+    voters = np.isfinite(nearest)
+    radius = nearest.max(axis=1, where=voters, initial=0, keepdims=True)
+    share = (near[stars, rival] <= radius).sum(axis=1) / voters.sum(axis=1)
+    return home / distances[stars, rival], rival, share
+
+
+def _batches(positions: np.ndarray, size: int) -> list[np.ndarray]:
+    return [positions[start : start + size] for start in range(0, len(positions), size)]
+
+
+def largest(values: np.ndarray, count: int) -> np.ndarray:
+    """Return the positions of the `count` largest values, the largest first and ties in order."""
+    count = min(count, len(values))
+    if count == 0:
+        return np.empty(0, np.intp)
+    leaders = np.flatnonzero(values >= np.partition(values, -count)[-count])
+    return leaders[np.argsort(-values[leaders], kind="stable")[:count]]

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.serving.processes import redis_server
 from tests.serving.work import small_page
 from varstar_dash.web.server import create_server
 from varstar_dash.web.settings import Settings
@@ -23,3 +24,14 @@ def make_server(tmp_path):
 @pytest.fixture
 def log(tmp_path):
     return tmp_path / "runs"
+
+
+@pytest.fixture
+def redis_url(tmp_path):
+    with redis_server(tmp_path) as url:
+        yield url
+
+
+@pytest.fixture(params=["disk", "redis"])
+def backend(request):
+    return {"redis_url": request.getfixturevalue("redis_url")} if request.param == "redis" else {}

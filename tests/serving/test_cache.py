@@ -26,17 +26,6 @@ def entries(tmp_path, shelf="results"):
     return sorted(tmp_path.glob(f"cache/*/{shelf}/*"))
 
 
-@pytest.fixture
-def redis_url(tmp_path):
-    with redis_server(tmp_path) as url:
-        yield url
-
-
-@pytest.fixture(params=["disk", "redis"])
-def backend(request):
-    return {"redis_url": request.getfixturevalue("redis_url")} if request.param == "redis" else {}
-
-
 class Trap:
     """Leaves a file if it is ever unpickled."""
 

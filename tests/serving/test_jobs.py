@@ -1,10 +1,13 @@
+import subprocess
+import sys
 import time
 
 import psutil
 import pytest
 
 from tests.serving import work
-from tests.serving.processes import wait_until
+from tests.serving.processes import has_ended, wait_until
+from tests.support import ROOT
 from varstar_dash.web import job_board, jobs
 from varstar_dash.web.cache import keep
 from varstar_dash.web.jobs import cancel, poll
@@ -84,12 +87,20 @@ def test_one_browser_cannot_cancel_what_another_waits_for(make_server, log, gate
     assert len(work.runs(log)) == 1
 
 
-def test_a_job_outlives_its_worker(make_server, log, gate):
-    doomed = make_server()
-    Browser(doomed).until_working(work.gated, log, gate)
-    doomed.extensions["varstar.jobs"].close()
+def test_a_job_outlives_a_killed_worker_and_its_process_does_not(make_server, log, gate, tmp_path):
+    script = "import sys; from tests.serving.work import be_a_worker; be_a_worker(*sys.argv[1:])"
+    command = [sys.executable, "-c", script, tmp_path / "cache", log, gate]
+    with subprocess.Popen(command, cwd=ROOT) as doomed:
+        try:
+            orphan = psutil.Process(wait_until(lambda: work.runs(log))[0])
+            survivor = Browser(make_server())
+            assert survivor.poll(work.gated, log, gate).state == "running"
+        finally:
+            doomed.kill()
+    wait_until(lambda: has_ended(orphan))
     gate.touch()
-    assert Browser(make_server()).until_ended(work.gated, log, gate).result == "gate"
+    assert survivor.until_ended(work.gated, log, gate).result == "gate"
+    assert len(work.runs(log)) == 2
 
 
 def test_abandoned_jobs_make_way(make_server, log, gate, tmp_path, monkeypatch):

@@ -8,6 +8,9 @@ from dash import Dash, html
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.web.cache import cached, recall
+from varstar_dash.web.jobs import poll
+from varstar_dash.web.server import create_server
+from varstar_dash.web.settings import Settings
 
 
 def small_page(server, url_prefix):
@@ -56,3 +59,10 @@ def failing(how, *, progress):
 
 def from_upload(log, key, *, progress):
     return cached(echo, log, recall(key))
+
+
+def be_a_worker(cache_dir, log, gate):
+    """Start a job and wait to be killed."""
+    with create_server(Settings(cache_dir=Path(cache_dir)), mount=small_page).app_context():
+        poll(gated, Path(log), Path(gate))
+    time.sleep(120)

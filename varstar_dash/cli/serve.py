@@ -10,15 +10,11 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING
-from urllib.parse import urlencode
 
 import click
 
 from varstar_dash.errors import VarstarError
-
-if TYPE_CHECKING:
-    from varstar_dash.web.settings import Settings
+from varstar_dash.web.settings import HOST_NAME, Settings, is_loopback, with_slashes
 
 _USUAL_PORTS = range(8050, 8070)
 _MOST_THREADS = 16
@@ -65,8 +61,12 @@ def serve(
 
     def ready() -> None:
         click.echo(f"varstar-dash is at {address}")
+        if not is_loopback(host):
+            who = "Anyone who can reach it" if settings.no_token else "Anyone with the token"
+            click.echo(f"{who} can also use it from another machine.", err=True)
         click.echo("Press Ctrl+C to stop it.", err=True)
-        if not no_browser and _on_desktop():
+        # A token would show in the browser's command line, which other users can read.
+        if not no_browser and not settings.token and _on_desktop():
             _open_browser(address)
 
     with _demo_if_empty():
@@ -87,9 +87,7 @@ def _cap_threads() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
 
 
-def _settings(host: str, url_prefix: str | None, no_token: bool) -> "Settings":
-    from varstar_dash.web.settings import Settings, is_loopback, with_slashes
-
+def _settings(host: str, url_prefix: str | None, no_token: bool) -> Settings:
     settings = Settings.from_environment()
     settings = replace(
         settings,
@@ -98,7 +96,8 @@ def _settings(host: str, url_prefix: str | None, no_token: bool) -> "Settings":
     )
     if all(map(is_loopback, [host, *settings.allowed_hosts])):
         return settings
-    own_names = [name.lower() for name in (host, socket.gethostname()) if name and ":" not in name]
+    names = {host, socket.gethostname(), socket.getfqdn()}
+    own_names = sorted(name.lower() for name in names if HOST_NAME.fullmatch(name))
     return replace(
         settings,
         token=None if settings.no_token else settings.token or secrets.token_urlsafe(24),
@@ -125,11 +124,13 @@ def _bind(host: str, port: int | None) -> socket.socket:
     raise VarstarError(f"Port {candidate} is in use. Choose another with --port.")
 
 
-def _address(listener: socket.socket, settings: "Settings") -> str:
+def _address(listener: socket.socket, settings: Settings) -> str:
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     host = f"[{host}]" if ":" in host else host
-    query = f"?{urlencode({'token': settings.token})}" if settings.token else ""
+    # A token that the operator chose is kept out of the log.
+    generated = settings.token != Settings.from_environment().token
+    query = f"?token={settings.token}" if generated else ""
     return f"http://{host}:{port}{settings.url_prefix}{query}"
 
 

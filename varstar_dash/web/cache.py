@@ -11,7 +11,6 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
 from typing import Any, ParamSpec, TypeVar
 
 from flask import Flask, current_app
@@ -45,10 +44,7 @@ def cached(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     key = caches.key(function, args, kwargs)
     if (value := caches.results.get(key)) is not MISSING:
         return value
-    with ExitStack() as held:
-        with suppress(OSError):  # on a full disk, equal requests just compute side by side
-            if lock := caches.folder.lock(key, wait=True):
-                held.callback(lock.release)
+    with caches.folder.holding(key):
         if (value := caches.results.get(key)) is MISSING:
             value = function(*args, **kwargs)
             caches.results.put(key, value)

@@ -6,7 +6,8 @@ import secrets
 import stat
 import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,6 +64,18 @@ class CacheFolder:
             if os.fstat(descriptor).st_nlink:
                 return Lock(path, descriptor)
             os.close(descriptor)  # the last holder removed this file while we waited on it
+
+    @contextmanager
+    def holding(self, name: str) -> Iterator[None]:
+        """Wait for a lock that only saves work: on a full disk the body runs without it."""
+        lock = None
+        with suppress(OSError):
+            lock = self.lock(name, wait=True)
+        try:
+            yield
+        finally:
+            if lock:
+                lock.release()
 
     def _make_private(self) -> None:
         self._root.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -80,7 +80,7 @@ def _plain(value: Any) -> Any:
         return _importable_name(value)
     if isinstance(getattr(value, "key", None), str):
         # Equal content may be published under two names, and results quote the name.
-        return value.key, getattr(getattr(value, "collection", value), "name", None)
+        return value.key, getattr(value, "name", None)
     if dataclasses.is_dataclass(value):
         return [getattr(value, field.name) for field in dataclasses.fields(value)]
     if hasattr(value, "model_dump"):

@@ -97,7 +97,8 @@ class Jobs:
 
     def warm(self, modules: tuple[str, ...]) -> None:
         """Have a process ready, with `modules` imported, before the first job."""
-        self._give_back(self._take(modules))
+        if not self._closed:
+            self._give_back(self._take(modules))
 
     def close(self) -> None:
         """End the processes. Unfinished jobs pass to whichever worker is polled next."""

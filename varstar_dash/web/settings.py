@@ -10,6 +10,8 @@ import platformdirs
 
 from varstar_dash.errors import VarstarError
 
+HOST_NAME = re.compile(r"\.?[\w-]+(\.[\w-]+)*", re.ASCII)
+
 _SHORTEST_TOKEN = 8
 _SMALLEST_CACHE_MB = 8
 
@@ -41,7 +43,7 @@ class Settings:
                 "or unset it to have one generated."
             )
         for name in self.allowed_hosts:
-            if not re.fullmatch(r"[\w.-]+", name, re.ASCII):
+            if not HOST_NAME.fullmatch(name):
                 raise VarstarError(
                     f"VARSTAR_ALLOWED_HOSTS holds {name!r}. List bare host names, such as "
                     "stars.example.org, or .example.org for a whole domain."

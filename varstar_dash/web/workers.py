@@ -7,6 +7,7 @@ never computes: OpenMP does not survive a fork.
 import gc
 import logging
 import socket
+import threading
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -17,6 +18,7 @@ from gunicorn.app.base import BaseApplication
 from varstar_dash.web.cache import Caches
 from varstar_dash.web.server import create_server
 from varstar_dash.web.settings import Settings
+from varstar_dash.web.warmup import warm_up
 
 # Most threads only wait, for a lock or a slow network, so there are many more than cores.
 _THREADS = 16
@@ -53,7 +55,9 @@ class Workers(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Flask:
-        return create_server(self._settings)
+        server = create_server(self._settings)
+        threading.Thread(target=warm_up, args=(server,), daemon=True).start()
+        return server
 
     def run(self) -> None:
         logging.basicConfig(format="[%(asctime)s] [%(process)d] [%(levelname)s] %(message)s")

@@ -21,7 +21,9 @@ _HOMES = {
     "open_collection": "store.opening",
     "open_star": "analysis.star",
     "period_luminosity": "analysis.luminosity",
+    "progression": "analysis.progression",
     "quantity": "analysis.quantities",
+    "results_table": "analysis.identify",
     "sparse": "analysis.sparse",
 }
 

@@ -9,6 +9,7 @@ from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 from flask import Flask
 
 from varstar_dash.resources import bundled
+from varstar_dash.web.cepheids.page import PAGE as CEPHEIDS
 from varstar_dash.web.explore.page import PAGE as EXPLORE
 from varstar_dash.web.form import alert
 from varstar_dash.web.page import Page
@@ -18,6 +19,7 @@ from varstar_dash.web.views import from_query
 
 PAGES: dict[str, Page[Any]] = {
     "": EXPLORE,
+    "cepheids": CEPHEIDS,
 }
 
 _THEME: Any = {

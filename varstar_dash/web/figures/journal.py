@@ -169,6 +169,11 @@ def _transform(sheet: Sheet, axes: dict[tuple[str, str], Axes], item: dict[str, 
 
 
 def _shape(sheet: Sheet, shape: dict[str, Any], transform: Transform) -> None:
+    if shape["type"] == "path":
+        for part in shape["path"].split("M")[1:]:
+            x, y = np.array([point.split(",") for point in part.split("L")], float).T
+            sheet.add_artist(Line2D(x, y, transform=transform, **_stroke(shape["line"])))
+        return
     x0, x1, y0, y1 = (shape[key] for key in ("x0", "x1", "y0", "y1"))
     if shape["type"] == "line":
         sheet.add_artist(Line2D([x0, x1], [y0, y1], transform=transform, **_stroke(shape["line"])))

@@ -7,6 +7,8 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
+from varstar_dash.analysis.options import LARGEST_SEED, MOST_COMPONENTS
+from varstar_dash.web.form import Form
 from varstar_dash.web.parts.panels import attributes
 
 Binding = dict[str, Any]
@@ -98,3 +100,42 @@ def method_switch(binding: Binding) -> html.Div:
         help="Linear curves join the folded points, as in the paper. "
         "Smooth curves are fitted to them and resist noise and outliers.",
     )
+
+
+def period_range(form: Form[Any], view: Any) -> html.Div:
+    """Return the boxes of the fields `shortest` and `longest`."""
+    ends = {"shortest": ("Period from", "at least"), "longest": ("to (days)", "at most")}
+    boxes = [
+        number(
+            form.bind(view, name),
+            label,
+            help=f"Fit only stars whose period is {bound} this many days.",
+            min=0,
+            placeholder="any",
+            hideControls=True,
+        )
+        for name, (label, bound) in ends.items()
+    ]
+    return row(*boxes)
+
+
+def components_and_seed(form: Form[Any], view: Any) -> html.Div:
+    """Return the boxes of the fields `components` and `seed`."""
+    count = whole_number(
+        form.bind(view, "components"),
+        "Components",
+        help="How many PCs and ICs to keep. Left empty, it is the fewest that hold 85% of the "
+        "variance.",
+        min=1,
+        max=MOST_COMPONENTS,
+        placeholder="auto",
+    )
+    seed = whole_number(
+        form.bind(view, "seed"),
+        "Seed",
+        help="Fixes every random choice, such as where ICA starts. A sound result barely depends "
+        "on it.",
+        min=0,
+        max=LARGEST_SEED,
+    )
+    return row(count, seed)

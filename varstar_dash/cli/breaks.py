@@ -1,0 +1,99 @@
+"""`varstar-dash breaks`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from varstar_dash.cli.common import json_option, method_option, print_json, split_names
+
+if TYPE_CHECKING:
+    from varstar_dash.analysis.breaks import Breaks
+
+
+@click.command()
+@click.argument("name")
+@click.option("--galaxy", callback=split_names, help="A galaxy, such as LMC.  [default: all]")
+@click.option("--classes", callback=split_names, help="One class, such as FU or FO.")
+@method_option
+@click.option("--components", type=int, help="How many PCs and ICs.  [default: the paper's rules]")
+@click.option("--seed", type=int, default=0, show_default=True, help="Of ICA and the bootstrap.")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write a row for each break to a .csv, .ecsv or .fits file.",
+)
+@json_option
+def breaks(
+    name: str,
+    galaxy: list[str] | None,
+    classes: list[str] | None,
+    out: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Find the periods at which the light curves in NAME change shape abruptly."""
+    from varstar_dash.analysis import breaks as search
+    from varstar_dash.formats.table_export import format_of, save_table
+    from varstar_dash.store.opening import open_curves
+
+    if out:
+        format_of(out)
+    collection = open_curves(name)
+    result = search.breaks(collection.select(galaxy, classes), **options)
+    if out:
+        save_table(
+            result.table,
+            out,
+            parameters=result.parameters(),
+            citations=collection.manifest.citations,
+            simulated=collection.simulated,
+        )
+        click.echo(f"Wrote the breaks to {out}.", err=True)
+    if as_json:
+        print_json(_summary(result))
+    else:
+        click.echo(_report(result))
+
+
+def _summary(result: "Breaks") -> dict[str, Any]:
+    rows = zip(result.table.to_dict("records"), result.sharpness.to_dict("records"), strict=True)
+    return {
+        "breaks": [row | {"sharpness": sharpness} for row, sharpness in rows],
+        "quoted": result.quoted.to_dict("records"),
+        "stars": len(result.analysis.sample),
+        "simulated": result.analysis.sample.collection.simulated,
+        "notes": result.notes,
+        "parameters": result.parameters(),
+    }
+
+
+def _report(result: "Breaks") -> str:
+    collection, used = result.analysis.sample.collection, result.parameters()
+    scores = f"{'p':>7}  {'PCA':12}{'ICA':12}{'Fourier':12}Sharpest"
+    lines = [
+        f"{collection.name}{' (SIMULATED data)' * collection.simulated}: {used['stars']:,} "
+        f"{'+'.join(used['galaxies'])} {used['classes'][0]} stars, {used['method']} curves, "
+        f"{used['components']} components",
+        "",
+        f"{'log P':>7}  {'95% interval':16}{'P (d)':>8}{scores}"
+        if len(result.table)
+        else "No significant break.",
+    ]
+    for row in result.table.itertuples():
+        interval = f"{row.low:.3f} to {row.high:.3f}"
+        lines.append(f"{row.log_period:7.3f}  {interval:16}{row.period:#8.3g}{_scores(row)}")
+    if len(result.quoted):
+        lines += ["", f"{'Quoted in the literature':25}{'log P':>8}{scores}"]
+    for row in result.quoted.itertuples():
+        tested = isinstance(row.sharpest, str)
+        outcome = f"{row.log_period:8.3f}{_scores(row)}" if tested else "   too few stars to test"
+        lines.append(f"{row.label:25}{outcome}")
+    legend = "Scores are √Δχ² in each method's best series; p = 0.002 is the bootstrap's floor."
+    return "\n".join([*lines, "", legend, *result.notes])
+
+
+def _scores(row: Any) -> str:
+    pairs = (row.pca, row.pca_best), (row.ica, row.ica_best), (row.fourier, row.fourier_best)
+    cells = "".join(f"{f'{score:.1f} {series}':12}" for score, series in pairs)
+    return f"{row.p_value:7.3f}  {cells}{row.sharpest}"

@@ -1,0 +1,1 @@
+"""The Cepheids page: shape against period, its breaks, and the Hertzsprung progression."""

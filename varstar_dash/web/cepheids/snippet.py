@@ -1,0 +1,36 @@
+"""The Python that gives the numbers on the page."""
+
+from varstar_dash.analysis.progression import FEWEST_IN_STEP
+from varstar_dash.science.breaks import FEWEST_STARS
+from varstar_dash.web.cepheids.fit import choices, period_range, samples
+from varstar_dash.web.cepheids.view import View
+from varstar_dash.web.parts.downloads import arguments
+
+
+def snippet(view: View) -> str:
+    chosen = samples(view)
+    scope = arguments(classes=[view.mode], period=period_range(view))
+    if view.picture == "progression":
+        fewest = FEWEST_IN_STEP
+        work = [
+            f"result = vd.progression(sample, {arguments(method=view.method, steps=view.steps)})",
+            "print(galaxy, result.table, result.curves, sep='\\n')",
+        ]
+    else:
+        fewest = FEWEST_STARS
+        work = [
+            f"result = vd.breaks(sample, {arguments(**choices(view))})",
+            "print(galaxy, result.table.to_string(), result.quoted.to_string(), sep='\\n')",
+            "stars = result.analysis.table  # the plotted points: period, pc1, ic1, r21…",
+        ]
+    enough = [galaxy for galaxy, sample in chosen.items() if len(sample) >= fewest]
+    remark = f"  # those with at least {fewest} stars" * (len(enough) < len(chosen))
+    lines = [
+        "import varstar_dash as vd",
+        "",
+        f"collection = vd.open_collection({view.collection!r})",
+        f"for galaxy in {enough!r}:{remark}",
+        f"    sample = collection.select(galaxies=[galaxy], {scope})",
+        *(f"    {line}" for line in work),
+    ]
+    return "\n".join(lines) + "\n"

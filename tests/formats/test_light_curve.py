@@ -118,7 +118,7 @@ def test_bands_are_never_mixed(heading):
     assert (curve.band, curve.bands) == ("r", {"r": 30, "R": 10})
     assert "only r was read" in curve.notes[0]
     assert len(read(content, band="R").photometry) == 10
-    with pytest.raises(VarstarError, match="no band 'V'. It has r, R"):
+    with pytest.raises(VarstarError, match=r"no band 'V'\. It has r, R"):
         read(content, band="V")
 
 

@@ -134,6 +134,11 @@ class Table:
                 )
         return codes, names
 
+    def booleans(self, column: str) -> np.ndarray:
+        """Return where `column` says yes."""
+        codes, names = self.categories(column)
+        return np.isin([name.lower() for name in names], ["true", "t", "yes", "1"])[codes]
+
     def numbers(self, column: str, *, strict: bool = True) -> np.ndarray:
         """Return `column` as float64, with NaN for a missing value.
 

@@ -45,6 +45,12 @@ def known_names() -> list[str]:
     return [name for role in roles for name in names[role]]
 
 
+@cache
+def band_names() -> frozenset[str]:
+    """Return the names of common bands, in lower case."""
+    return frozenset(map(str.lower, aliases()["wide"]["bands"] + aliases()["light_curve"]["bands"]))
+
+
 def name_columns(table: Table) -> Table:
     """Give a table without a header the names that its layout implies, if it implies any."""
     if table.has_header:
@@ -111,6 +117,12 @@ def find_labels(table: Table, role: str, series: list[Columns]) -> str | None:
     return None
 
 
+def is_simulated(table: Table) -> bool:
+    """Tell whether `table` has the mark that our exports put on simulated data."""
+    column = table.find("simulated")
+    return column is not None and bool(table.booleans(column).any())
+
+
 def _filled(table: Table, names: list[str]) -> str | None:
     """Return the first named column that is mostly numbers: AAVSO's HJD is mostly empty."""
     present = [column for name in names if (column := table.find(name))]
@@ -125,11 +137,8 @@ def _holds_bands(table: Table, column: str) -> bool:
     flags = {column_key(rule["column"]) for rule in aliases()["flags"]}
     if column_key(column) in flags or _is_numeric(table, column):
         return False
-    bands = {
-        band.lower() for band in aliases()["wide"]["bands"] + aliases()["light_curve"]["bands"]
-    }
     cells = table.strings(column)[:200].to_pylist()
-    return 2 * sum(cell.lower() in bands for cell in cells) > len(cells)
+    return 2 * sum(cell.lower() in band_names() for cell in cells) > len(cells)
 
 
 def _median(table: Table, column: str) -> float:

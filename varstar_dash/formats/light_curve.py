@@ -9,7 +9,13 @@ import numpy as np
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.cells import Table, listed, name_key, shorten
-from varstar_dash.formats.columns import find_columns, find_labels, known_names, name_columns
+from varstar_dash.formats.columns import (
+    find_columns,
+    find_labels,
+    is_simulated,
+    known_names,
+    name_columns,
+)
 from varstar_dash.formats.points import Points, read_points
 from varstar_dash.formats.source import Source
 from varstar_dash.formats.table import read_table
@@ -36,12 +42,14 @@ class LightCurve:
     star: str | None
     stars: dict[str, int]  # usable points, by star
     dropped: dict[str, int]  # points of this star and band, by reason
+    is_flux: bool  # in the file
+    simulated: bool  # by the file's own mark
     notes: tuple[str, ...]
 
     def summary(self) -> str:
         """Say in one sentence what was read."""
         used = [self.time_column, self.mag_column, *filter(None, [self.err_column])]
-        text = f"{len(self.photometry.time):,} points"
+        text = f"{len(self.photometry):,} {'simulated ' * self.simulated}points"
         text += f" of {self.star}" if self.star else ""
         text += f" in band {self.band}" if self.band else ""
         text += f", from columns {', '.join(used)}"
@@ -50,7 +58,7 @@ class LightCurve:
     def as_dict(self) -> dict[str, Any]:
         """Return everything but the points, for JSON."""
         fields = {key: value for key, value in vars(self).items() if key != "photometry"}
-        return {"points": len(self.photometry.time), **fields}
+        return {"points": len(self.photometry), **fields}
 
 
 def read_light_curve(
@@ -68,8 +76,7 @@ def read_light_curve(
     file without a header; `err="none"` ignores errors. `band` and `star` choose among those in
     the file, by default the best observed.
     """
-    table = read_table(source, expect=[*known_names(), *filter(None, [time, mag, err])])
-    return CurveTable(table, time=time, mag=mag, err=err).curve(band=band, star=star)
+    return CurveTable.read(source, time=time, mag=mag, err=err).curve(band=band, star=star)
 
 
 class CurveTable:
@@ -82,12 +89,14 @@ class CurveTable:
         time: str | None = None,
         mag: str | None = None,
         err: str | None = None,
+        star_column: str | None = None,
     ) -> None:
         self.table = table = name_columns(table)
         series, self._notes = find_columns(table, time=time, mag=mag, err=err)
         self._series = [read_points(table, columns) for columns in series]
         self._usable = [points.usable for points in self._series]
-        self.star_column = find_labels(table, "star", series)
+        self.star_column = star_column or find_labels(table, "star", series)
+        self.simulated = is_simulated(table)
         meta = table.meta
         self._star_codes, self._star_names = self._labels(
             self.star_column, meta.get("object") or meta.get("name")
@@ -95,6 +104,12 @@ class CurveTable:
         self._band_codes, self._band_names = self._labels(
             find_labels(table, "band", series), meta.get("filter") or meta.get("telescop")
         )
+
+    @classmethod
+    def read(cls, source: Source, **columns: str | None) -> "CurveTable":
+        """Read a file, with the `time`, `mag` and `err` columns if they are given."""
+        expected = [*known_names(), *filter(None, columns.values())]
+        return cls(read_table(source, expect=expected), **columns)
 
     def _labels(self, column: str | None, default: str | None) -> tuple[np.ndarray, list[str]]:
         if column is None:
@@ -138,20 +153,20 @@ class CurveTable:
     def curve(self, *, band: str | None = None, star: str | None = None) -> LightCurve:
         """Return one star in one band, by default the best observed."""
         name = self.table.name
-        notes = list(self._notes)
+        notes = list(self._notes) + ["These points are simulated."] * self.simulated
         if star is None:
             with_band = (one for one in self.stars if band is None or band in self.bands(one))
             star = next(with_band, next(iter(self.stars)))
             if len(self.stars) > 1:
                 notes.append(f"The file holds {len(self.stars):,} stars; only {star} was read.")
-        star = _match(name, "star", star, self.stars)
+        star = match_name(name, "star", star, self.stars)
         bands = self.bands(star)
         if band is None:
             band = best_band(bands)
             if len(bands) > 1:
                 notes.append(f"Of the bands {listed(list(bands))}, only {band} was read.")
         # Where the file names no band, the caller's word for it stands.
-        in_file = "" if list(bands) == [""] else _match(name, "band", band, bands)
+        in_file = "" if list(bands) == [""] else match_name(name, "band", band, bands)
         series, rows = self._by_band(star)[in_file]
         points = self._series[series]
         photometry, dropped, more = self._clean(points, rows)
@@ -165,8 +180,10 @@ class CurveTable:
             band=in_file or band or None,
             bands={} if list(bands) == [""] else bands,
             star=star or None,
-            stars={} if list(self._rows) == [""] else self.stars,
+            stars={} if self._star_names == [""] else self.stars,
             dropped=dropped,
+            is_flux=points.columns.is_flux,
+            simulated=self.simulated,
             notes=(*notes, *points.notes, *more),
         )
 
@@ -233,7 +250,7 @@ def _counted(dropped: dict[str, int]) -> str:
     return ", ".join(f"{reason} ({count:,})" for reason, count in dropped.items())
 
 
-def _match(name: str, what: str, wanted: str, known: dict[str, int]) -> str:
+def match_name(name: str, what: str, wanted: str, known: dict[str, int]) -> str:
     """Match in any letter case, unless that is ambiguous, as between bands r and R."""
     if wanted in known:
         return wanted

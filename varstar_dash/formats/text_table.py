@@ -185,9 +185,8 @@ def _find_header(
         if known and (fits or known > 1 or separator != _SPACES or len(cells) == 1):
             if (known, fits) > best_score:
                 best, best_score = (n, cells), (known, fits)
-        elif numbers and fits and not commented and not best_score[0]:
-            if not all(map(_is_unit, cells)):
-                best = n, cells
+        elif numbers and fits and not (commented or best_score[0] or all(map(_is_unit, cells))):
+            best = n, cells
     return best
 
 

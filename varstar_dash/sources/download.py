@@ -28,7 +28,7 @@ FIRST_PAUSE = 0.5  # seconds; it doubles with each attempt
 _LONGEST_PAUSE = 120
 _TIMEOUT = (15, 60)  # to connect, and between bytes
 _BUSY = {408, 425, 429, 500, 502, 503, 504}
-_FAILURES_IN_A_ROW = 6  # files; then the server is taken to be down
+_FAILURES_IN_A_ROW = 10  # files; then the server is taken to be down
 
 T = TypeVar("T")
 
@@ -44,10 +44,13 @@ class Remote:
 
 @dataclass(frozen=True)
 class Failure:
-    """Why a file did not arrive. An `absent` one is not worth asking for again."""
+    """Why a file did not arrive. An `absent` one is to be looked for elsewhere."""
 
     reason: str
     absent: bool = False
+
+
+NOT_FOUND = Failure("not on the server", absent=True)
 
 
 class _Setback(Exception):
@@ -85,7 +88,9 @@ class Downloader:
         self._progress = progress
         self._stop = threading.Event()
         self._failures_in_a_row = 0
+        self._answered = threading.Event()
         self._session = requests.Session()
+        self._session.hooks["response"].append(lambda *_, **__: self._answered.set())
         # Byte ranges count the file's own bytes only if the server does not compress them.
         self._session.headers.update(
             {"User-Agent": f"varstar-dash/{__version__}", "Accept-Encoding": "identity"}
@@ -99,7 +104,7 @@ class Downloader:
         return self._each(self._size, urls, lambda done: None)
 
     def get(
-        self, remotes: Sequence[Remote], task: str, *, size: int | None = None
+        self, remotes: Sequence[Remote], task: str | None = None, *, size: int | None = None
     ) -> dict[Remote, Failure]:
         """Download what is not yet on disk, and return the files that could not be had.
 
@@ -107,6 +112,8 @@ class Downloader:
         """
 
         def report(done: int) -> None:
+            if task is None:
+                return
             if size and done < len(remotes):
                 self._progress(task, min(sum(map(_bytes_held, remotes)), size), size)
             else:
@@ -154,7 +161,7 @@ class Downloader:
 
     def _count(self, url: str, failure: Failure) -> None:
         self._failures_in_a_row = 0 if failure.absent else self._failures_in_a_row + 1
-        if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
+        if self._failures_in_a_row >= _FAILURES_IN_A_ROW or not self._answered.is_set():
             raise VarstarError(
                 f"{urlsplit(url).hostname} keeps failing: {failure.reason}. Check the network and "
                 "any proxy (https_proxy), then run the same command again to carry on from here."
@@ -173,14 +180,17 @@ class Downloader:
         return self._persist(url, attempt, lambda: 0)
 
     def _get(self, remote: Remote) -> Failure | None:
-        failure = None
+        if remote.path.exists():
+            return None
         remote.path.parent.mkdir(parents=True, exist_ok=True)
+        worst = NOT_FOUND
         for url in remote.urls:
-            if remote.path.exists() or (failure and not failure.absent):
-                break
             attempt = partial(self._transfer, url, remote)
             failure = self._persist(url, attempt, partial(_bytes_held, remote))
-        return failure
+            if failure is None or not failure.absent:
+                return failure
+            worst = worst if failure == NOT_FOUND else failure
+        return worst
 
     def _transfer(self, url: str, remote: Remote) -> None:
         part, stamp = _part(remote), _part(remote).with_suffix(".version")
@@ -201,7 +211,7 @@ class Downloader:
             first = next(blocks, b"")
             if not resumed and is_web_page(first):
                 failure = Failure("the server sent a web page in its place", absent=True)
-                raise _Setback(failure, attempts=2)
+                raise _Setback(failure, attempts=3)
             with part.open("ab" if resumed else "wb") as file:
                 if not resumed:
                     stamp.write_text(_version(answer))
@@ -235,7 +245,7 @@ def _version(answer: requests.Response) -> str:
 def _check_status(answer: requests.Response) -> None:
     status = answer.status_code
     if status in {404, 410}:
-        raise _Setback(Failure("not on the server", absent=True), attempts=0)
+        raise _Setback(NOT_FOUND, attempts=0)
     if status >= 300:
         failure = Failure(f"the server answers {status} {responses.get(status, '')}".strip())
         pause = 0.0

@@ -1,0 +1,56 @@
+"""Write a whole collection as Parquet with nested light curves."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from varstar_dash.errors import VarstarError
+from varstar_dash.formats.nested import Bands, write_nested
+from varstar_dash.formats.saving import replacing
+from varstar_dash.progress import Progress, silent
+from varstar_dash.store.collection import Collection
+
+_GROUP_POINTS = 1_000_000  # held in memory at once
+_GROUP_STARS = 10_000
+
+
+def export(
+    collection: Collection, path: str | Path, *, replace: bool = False, progress: Progress = silent
+) -> None:
+    """Write one row per star to `path`: the columns of `stars`, `simulated` and `lightcurve`."""
+    path = Path(path).expanduser()
+    if path.is_dir() or path.suffix.lower() not in ("", ".parquet", ".parq", ".pq"):
+        raise VarstarError(
+            f"An export is one Parquet file, and {path} does not name one: end it in .parquet. "
+            "For a flat table of the stars, use `varstar-dash analyse NAME --out FILE`."
+        )
+    if path.exists() and not replace:
+        raise VarstarError(f"{path} exists. Choose another name, or add --replace to overwrite it.")
+    manifest = collection.manifest
+    about = {
+        "name": manifest.name,
+        "content_id": manifest.content_id,
+        "simulated": manifest.simulated,
+        "source": manifest.provenance.get("Source"),
+        "times": manifest.provenance.get("Times"),
+        "citations": manifest.citations,
+    }
+    with replacing(path) as file:
+        write_nested(file, _batches(collection, progress), about)
+
+
+def _batches(
+    collection: Collection, progress: Progress
+) -> Iterator[tuple[pd.DataFrame, list[Bands]]]:
+    stars, total = collection.stars, len(collection)
+    batch: list[Bands] = []
+    points = 0
+    for row in range(total):
+        batch.append(collection.photometry(row))
+        points += sum(map(len, batch[-1].values()))
+        if points >= _GROUP_POINTS or len(batch) == _GROUP_STARS or row + 1 == total:
+            rows = stars.iloc[row + 1 - len(batch) : row + 1]
+            yield rows.assign(simulated=collection.simulated), batch
+            batch, points = [], 0
+            progress("Exporting", row + 1, total)

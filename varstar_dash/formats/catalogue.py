@@ -1,0 +1,170 @@
+"""A user's table of stars, in the columns, units and class names of a collection."""
+
+import re
+import tomllib
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from varstar_dash.errors import VarstarError
+from varstar_dash.formats.cells import MISSING, Table, column_key, listed, name_key, shorten
+from varstar_dash.formats.columns import FAINTEST, aliases
+from varstar_dash.resources import bundled
+from varstar_dash.science.classes import UNKNOWN
+
+_SEXAGESIMAL = re.compile(r"([-+−]?)\s*(\d+)[:hd° ]\s*(\d+)[:m'′ ]\s*(\d+(?:[.,]\d*)?)[s\"″]?")
+_MARKS = "epoch_measured", "period_searched"  # in the tables that we export
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """`stars` has the columns of `build_collection`, and `file` if the table names the files."""
+
+    stars: pd.DataFrame
+    id_column: str
+    notes: dict[str, str]  # how the table was read, for the provenance
+
+
+def catalogue_names() -> list[str]:
+    """Return the names by which the header of a catalogue is recognised."""
+    return [name for names in aliases()["catalogue"].values() for name in names]
+
+
+def read_catalogue(table: Table, *, only: Collection[str] | None = None) -> Catalogue:
+    """Interpret `table`, or `only` some of our columns in it. All but the id may be missing."""
+    roles = aliases()["catalogue"] | {mark: [mark] for mark in _MARKS}
+    roles = {role: names for role, names in roles.items() if only is None or role in only}
+    columns = {role: column for role, names in roles.items() if (column := table.find(*names))}
+    if "id" not in columns:
+        is_list = len(table.columns) == 1 and not table.has_header
+        columns["id"] = "1" if is_list else columns.get("file") or table.require("id")
+    stars = pd.DataFrame({role: _column(table, role, name) for role, name in columns.items()})
+    if (stars["id"] == "").any():
+        row = int(np.argmax(stars["id"] == ""))
+        raise VarstarError(f"{table.where(row)}: the star has no id. Give it one, or remove it.")
+
+    notes = {"Columns": ", ".join(f"{role} from {name!r}" for role, name in columns.items())}
+    if all(role == name for role, name in columns.items()):
+        notes = {"Columns": ", ".join(columns)}
+    unused = [c for c in table.columns if c not in columns.values() and not c.isdecimal()]
+    if unused and only is None:
+        notes["Columns not used"] = listed(unused)
+    if renamed := _standard_names(stars):
+        notes["Names"] = listed([f"{given} is {ours}" for given, ours in renamed.items()])
+    stars = stars.reindex(columns=stars.columns.union(["period", "epoch"], sort=False))
+    if "epoch_measured" in stars:
+        stars["epoch"] = stars["epoch"].mask(stars.pop("epoch_measured"))
+    return Catalogue(_each_once(table, stars), columns["id"], notes)
+
+
+def _column(table: Table, role: str, column: str) -> np.ndarray:
+    if role == "period":
+        period = table.days(column)
+        return np.where(period > 0, period, np.nan)  # 0 and -99 stand for none
+    if role == "epoch":
+        return table.days(column)
+    if role in ("i_mag", "v_mag"):
+        mag = table.numbers(column)
+        return np.where(np.abs(mag) < FAINTEST, mag, np.nan)
+    if role in ("ra", "dec"):
+        return _degrees(table, column, is_ra=role == "ra")
+    if role in _MARKS:
+        return table.booleans(column)
+    codes, names = table.categories(column)
+    if role not in ("id", "file"):
+        names = [UNKNOWN if name.lower() in MISSING else name for name in names]
+    return np.array(names, dtype=object)[codes]
+
+
+def _degrees(table: Table, column: str, *, is_ra: bool) -> np.ndarray:
+    """Read decimal degrees, or sexagesimal hours (RA) and degrees (Dec)."""
+    if any(_SEXAGESIMAL.fullmatch(cell) for cell in table.strings(column)[:1000].to_pylist()):
+        values = np.full(len(table), np.nan)
+        for row, cell in enumerate(table.text(column)):
+            if found := _SEXAGESIMAL.fullmatch(cell):
+                whole, minutes, seconds = (float(n.replace(",", ".")) for n in found.groups()[1:])
+                sign = -1 if found[1] in ("-", "−") else 1
+                in_hours = is_ra and not re.search("[d°]", cell)
+                values[row] = (
+                    sign * (15 if in_hours else 1) * (whole + minutes / 60 + seconds / 3600)
+                )
+            elif cell.lower() not in MISSING:
+                raise VarstarError(
+                    f"{table.where(row)}: {shorten(cell)} in column {shorten(column)} is not "
+                    "sexagesimal like the others. Write all positions the same way."
+                )
+    else:
+        unit = table.unit(column).lower()
+        scale = {"h": 15, "hours": 15, "hourangle": 15, "rad": 180 / np.pi}.get(unit, 1)
+        values = table.numbers(column) * scale
+    low, high = (0, 360) if is_ra else (-90, 90)
+    if (outside := (values < low) | (values > high)).any():
+        row = int(np.argmax(outside))
+        raise VarstarError(
+            f"{table.where(row)}: {values[row]:g}° in column {shorten(column)} is not between "
+            f"{low}° and {high}°. Give degrees, or leave the cell empty."
+        )
+    return values
+
+
+@cache
+def _spellings() -> dict[str, dict[str, str]]:
+    """For each section, our name by the key of any spelling."""
+    sections = tomllib.loads((bundled("data") / "spellings.toml").read_text("utf-8"))
+    return {
+        section: {column_key(other): ours for ours, others in names.items() for other in others}
+        for section, names in sections.items()
+    }
+
+
+def _standard_names(stars: pd.DataFrame) -> dict[str, str]:
+    """Spell the classes and galaxies as we do, in place. Return the names that changed."""
+    spellings, renamed = _spellings(), {}
+    own: dict[str, str] = {}  # names that differ only in letter case go by the first
+
+    def ours(section: str, given: str, known: str | None = None) -> str:
+        name = known or own.setdefault(section + name_key(given), given)
+        if name != given:
+            renamed[given] = name
+        return name
+
+    if "galaxy" in stars:
+        found = spellings["galaxy"]
+        names = {g: ours("galaxy", g, found.get(column_key(g))) for g in stars["galaxy"].unique()}
+        stars["galaxy"] = stars["galaxy"].map(names)
+    if "class" in stars:
+        pairs = stars.reindex(columns=["class", "subtype"], fill_value=UNKNOWN)
+        codes, distinct = pd.MultiIndex.from_frame(pairs).factorize()
+        translated = []
+        for given, subtype in distinct:
+            key = column_key(given)
+            if known := spellings["class"].get(key + column_key(subtype)):
+                name = ours("class", f"{given} {subtype}", known)
+            elif key in spellings["mode"] and subtype != UNKNOWN:
+                name = ours("class", given)
+            else:
+                name = ours("class", given, spellings["class"].get(key))
+            if subtype == UNKNOWN:
+                subtype = spellings["subtype"].get(key, UNKNOWN)
+            translated.append((name, subtype))
+        stars["class"], stars["subtype"] = np.array(translated, dtype=object)[codes].T
+    return renamed
+
+
+def _each_once(table: Table, stars: pd.DataFrame) -> pd.DataFrame:
+    """Drop rows that repeat another, and refuse rows that contradict one."""
+    keyed = stars.assign(id=[name_key(star) for star in stars["id"].tolist()])
+    if keyed["id"].is_unique:
+        return stars
+    keyed = keyed.drop_duplicates()
+    if (again := keyed["id"].duplicated()).any():
+        row = again.idxmax()
+        first = keyed["id"].eq(keyed["id"][row]).idxmax()
+        raise VarstarError(
+            f"{table.where(row)}: {shorten(stars['id'][row])} is also in {table.where(first)}, "
+            "with other values. Keep one of the two rows."
+        )
+    return stars.loc[keyed.index].reset_index(drop=True)

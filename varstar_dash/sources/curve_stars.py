@@ -1,0 +1,124 @@
+"""One star of a user's catalogue: its bands, the one that gives its curves, and its period."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from varstar_dash.errors import VarstarError
+from varstar_dash.formats.light_curve import CurveTable, best_band, match_name
+from varstar_dash.science.classes import UNKNOWN
+from varstar_dash.science.photometry import Photometry
+from varstar_dash.sources.chunks import Series
+
+_FARTHEST_EPOCH = 20_000  # days from the data; JD, MJD and JD − 2450000 differ by more
+_ENOUGH_POINTS = 30
+
+
+@dataclass(frozen=True)
+class Bands:
+    """A star's photometry, or the reason why a band has none. An unnamed band is ""."""
+
+    points: dict[str, Photometry | str]
+    dropped: dict[str, int] = field(default_factory=dict)
+    remarks: tuple[str, ...] = ()
+    simulated: bool = False
+    settled: bool = False  # exported by us: the first band is the main one, and the epoch fits
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {band: 0 if isinstance(p, str) else len(p) for band, p in self.points.items()}
+
+
+@dataclass(frozen=True)
+class Star:
+    """A row of the catalogue, and its photometry or how to read it. What is not known is NaN."""
+
+    row: int
+    period: float
+    epoch: float
+    source: Bands | Callable[[], Bands]
+
+    def read(self) -> Bands:
+        try:
+            return self.source if isinstance(self.source, Bands) else self.source()
+        except VarstarError as error:
+            return Bands({"": str(error)})
+
+
+def read_bands(curves: CurveTable, star: str, *, unnamed: str = "") -> Bands:
+    """Take every band of `star` from a table. `unnamed` is the band where it names none."""
+    points: dict[str, Photometry | str] = {}
+    dropped = {}
+    for band in curves.bands(star):
+        name = band or unnamed
+        try:
+            curve = curves.curve(star=star, band=band)
+        except VarstarError as error:
+            points[name] = str(error)
+            continue
+        # The mean I and V come from bands of those names, and these may have no zero point.
+        name += " (from flux)" * (curve.is_flux and name in ("I", "V"))
+        points[name], dropped[name] = curve.photometry, sum(curve.dropped.values())
+    return Bands(points, dropped, simulated=curves.simulated)
+
+
+def series_of(stars: list[Star], band: str | None, usual: str) -> Iterator[Series]:
+    """Read `stars` and search for the periods that they lack. This is an import's chunk.
+
+    Curves come from `band` alone if that is given. Otherwise they come from the `usual` band of
+    the catalogue, where a star has enough points in it.
+    """
+    for star in stars:
+        bands = star.read()
+        try:
+            main = _main_band(bands, band, usual)
+            points = bands.points[main]
+            if isinstance(points, str):
+                raise VarstarError(points)
+            period, epoch, remarks = _ephemeris(star, points, settled=bands.settled)
+        except VarstarError as error:
+            yield Series(star.row, UNKNOWN, str(error))
+            continue
+        name = main or band or UNKNOWN
+        remarks = (*remarks, *bands.remarks, f"Curves from band {name}")
+        dropped = bands.dropped.get(main, 0)
+        yield Series(
+            star.row, name, points, dropped=dropped, period=period, epoch=epoch, remarks=remarks
+        )
+        for other, points in bands.points.items():
+            if other != main and not isinstance(points, str):
+                dropped = bands.dropped.get(other, 0)
+                yield Series(star.row, other or UNKNOWN, points, main=False, dropped=dropped)
+
+
+def _main_band(bands: Bands, band: str | None, usual: str) -> str:
+    counts = bands.counts
+    if not counts:
+        raise VarstarError("Its light curve has no points.")
+    if band is not None:
+        return "" if list(counts) == [""] else match_name("It", "band", band, counts)
+    if bands.settled:
+        return next(iter(counts))
+    enough = min(_ENOUGH_POINTS, max(counts.values()))
+    return usual if counts.get(usual, -1) >= enough else best_band(counts)
+
+
+def _ephemeris(
+    star: Star, points: Photometry, *, settled: bool
+) -> tuple[float, float, tuple[str, ...]]:
+    """Return the period, the epoch (NaN to measure it) and remarks on where they come from."""
+    period, epoch, remarks = star.period, star.epoch, []
+    reach = _FARTHEST_EPOCH
+    if math.isnan(period):
+        from varstar_dash.science.period_search import find_period
+
+        search = find_period(points)
+        if not search.significant:
+            raise VarstarError("It has no period in the catalogue, and no significant one.")
+        period = search.period
+        remarks.append("Period searched for")
+        reach = 0  # a period of ours keeps phase only across the data
+    if not settled and max(points.time.min() - epoch, epoch - points.time.max()) > reach:
+        epoch = math.nan
+        remarks.append("Epoch measured, as the catalogue's is far from the times of the points")
+    return period, epoch, tuple(remarks)

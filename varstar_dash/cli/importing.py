@@ -6,6 +6,7 @@ import click
 
 from varstar_dash.cli.collections import print_imported
 from varstar_dash.cli.common import name_option, progress_bars, replace_option
+from varstar_dash.cli.import_curves import curves
 from varstar_dash.cli.import_spectra import spectra
 
 
@@ -33,4 +34,5 @@ def ogle(path: Path, name: str, replace: bool, scheduler: str | None) -> None:
     print_imported(collection.manifest)
 
 
+import_group.add_command(curves)
 import_group.add_command(spectra)

@@ -1,10 +1,10 @@
 """Place a new spectrum among a collection's: its sparse components, and whether it is a CV."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.calibration import CalibratedClassifierCV
 
 from varstar_dash.analysis.sparse import sparse_spectra
 from varstar_dash.analysis.spectra_classification import obstacle, tuned_features
@@ -39,7 +39,7 @@ class CvModel:
     reference: pd.DataFrame
     mean: np.ndarray
     components: np.ndarray
-    classifier: CalibratedClassifierCV
+    classifier: Any  # scikit-learn's
 
     def score(self, source: Source) -> CvScore:
         """Read a spectrum from a path or a (name, bytes) pair, and place it."""
@@ -67,6 +67,8 @@ class CvModel:
 
 def cv_model(collection: SpectraCollection, *, progress: Progress = silent) -> CvModel:
     """Fit the eigenspectra and the tuned classifier to every labelled spectrum of `collection`."""
+    from sklearn.calibration import CalibratedClassifierCV
+
     if CV not in collection.classes:
         raise VarstarError(
             f"{collection.name} has no spectra labelled CV to compare with. Choose another "

@@ -4,14 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from varstar_dash.analysis.components import require_stars
+from varstar_dash.analysis.spectra_classification import Classification, classify, sweep
 from varstar_dash.analysis.spectra_sample import SparseOptions, SpectraSample
-from varstar_dash.analysis.spectral_lines import line_weights, spectral_lines
+from varstar_dash.analysis.spectral_lines import line_regions
 from varstar_dash.errors import VarstarError
 from varstar_dash.progress import Progress, silent
 from varstar_dash.science.dcpca import (
@@ -26,9 +27,6 @@ from varstar_dash.science.spectrum import centre
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.sample import Sample
 from varstar_dash.store.spectra import SpectraCollection
-
-if TYPE_CHECKING:
-    from varstar_dash.analysis.spectra_classification import Classification
 
 CITATION = "DCPCA of spectra: Bu et al. 2013, PASA 30, e24"
 _CHUNK = 4096  # curves
@@ -54,6 +52,14 @@ class SparseFit(ABC):
     def collection(self) -> Collection | SpectraCollection: ...
 
     @abstractmethod
+    def values(self, id: str) -> np.ndarray:
+        """Return one spectrum or curve (m,), scaled as the fit sees it."""
+
+    @abstractmethod
+    def _regions(self) -> tuple[list[str], np.ndarray]:
+        """Return the names of the parts of the axis, and each variable's part."""
+
+    @abstractmethod
     def _scored(self) -> tuple[pd.DataFrame, Iterator[np.ndarray]]:
         """Return the names of everything that has scores, and its rows in chunks."""
 
@@ -73,6 +79,17 @@ class SparseFit(ABC):
         ]
         table = pd.DataFrame(rows, index=self._names("spc"))
         return table.assign(pca_explained=self.pca_explained)
+
+    def weights(self, vectors: np.ndarray) -> pd.DataFrame:
+        """Share out each vector's squared weight (a row) among the lines, or tenths of the cycle."""
+        names, part = self._regions()
+        shares = np.square(vectors) @ (part[:, None] == np.arange(len(names)))
+        return pd.DataFrame(shares, columns=names)
+
+    def features(self, steps: list[int] | None = None) -> pd.DataFrame:
+        """One row for each line (± 40 Å) or tenth of the cycle that survives, with its weights."""
+        shares = self.weights(self.components(steps)).set_axis(self._names("spc")).T
+        return shares[shares.any(axis=1)]
 
     def loadings(self, steps: list[int] | None = None) -> pd.DataFrame:
         """One row a pixel: the mean, the sparse vectors and PCA's."""
@@ -133,27 +150,20 @@ class SparseSpectra(SparseFit):
         """In vacuum, Å."""
         return self.axis
 
-    def features(self, steps: list[int] | None = None) -> pd.DataFrame:
-        """The lines that survive, with the share of each vector's squared weight within 40 Å."""
-        shares = line_weights(self.axis, self.components(steps)).set_axis(
-            self._names("spc"), axis=1
-        )
-        shares = shares[shares.any(axis=1)].sort_values([*shares.columns], ascending=False)
-        shares.insert(0, "wavelength", spectral_lines().set_index("name")["vacuum"])
-        return shares.rename_axis("line")
+    def values(self, id: str) -> np.ndarray:
+        return self.sample.flux_of([self.collection.find(id)])[0]
+
+    def _regions(self) -> tuple[list[str], np.ndarray]:
+        return line_regions(self.axis)
 
     @cached_property
-    def classification(self) -> "Classification":
+    def classification(self) -> Classification:
         """PCA + SVM, DCPCA + SVM and the tuned classifier on the same splits. Takes seconds."""
-        from varstar_dash.analysis.spectra_classification import classify  # loads scikit-learn
-
         return classify(self.sample)
 
     @cached_property
     def sweeps(self) -> pd.DataFrame:
         """Their scores against sparsity, the number of components and σ. Takes longer."""
-        from varstar_dash.analysis.spectra_classification import sweep
-
         return sweep(self.sample)
 
     def _scored(self) -> tuple[pd.DataFrame, Iterator[np.ndarray]]:
@@ -177,6 +187,13 @@ class SparseCurves(SparseFit):
     @property
     def collection(self) -> Collection:
         return self.sample.collection
+
+    def values(self, id: str) -> np.ndarray:
+        return self.collection.matrix(self.method)[self.collection.find(id)]
+
+    def _regions(self) -> tuple[list[str], np.ndarray]:
+        names = [f"{tenth / 10:.1f}–{(tenth + 1) / 10:.1f}" for tenth in range(10)]
+        return names, np.arange(len(self.axis)) * 10 // len(self.axis)
 
     def _scored(self) -> tuple[pd.DataFrame, Iterator[np.ndarray]]:
         names = {name: self.sample.column(name) for name in ("id", "galaxy", "class", "period")}

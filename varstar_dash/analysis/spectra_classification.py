@@ -6,10 +6,10 @@ training half alone.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from sklearn.pipeline import Pipeline
 
 from varstar_dash.analysis.spectra_sample import MOST_COMPONENTS, SpectraSample
 from varstar_dash.analysis.spectral_lines import spectral_lines
@@ -25,6 +25,9 @@ from varstar_dash.science.spectrum_classifier import (
     paper_svm,
     tuned_svm,
 )
+
+if TYPE_CHECKING:
+    from sklearn.pipeline import Pipeline
 
 METHODS = {"pca": "PCA + SVM", "dcpca": "DCPCA + SVM", "tuned": "Tuned"}
 SPLITS = 10
@@ -174,7 +177,7 @@ def _eigenspectra(
     return centre(sample.flux, mean), dense_components(factor, count)[0], paths
 
 
-def _answer(model: Pipeline, points: np.ndarray, target: np.ndarray, split: Split) -> np.ndarray:
+def _answer(model: "Pipeline", points: np.ndarray, target: np.ndarray, split: Split) -> np.ndarray:
     training, test = split
     return model.fit(points[training], target[training]).predict(points[test])
 

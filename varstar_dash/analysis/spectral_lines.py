@@ -8,8 +8,6 @@ import pandas as pd
 from varstar_dash.resources import bundled
 from varstar_dash.science.line_profiles import nearest_line
 
-ELSEWHERE = "elsewhere"
-
 
 @cache
 def spectral_lines() -> pd.DataFrame:
@@ -17,12 +15,11 @@ def spectral_lines() -> pd.DataFrame:
     return pd.read_csv(bundled("data") / "spectral_lines.csv", encoding="utf-8")
 
 
-def line_weights(wavelength: np.ndarray, vectors: np.ndarray) -> pd.DataFrame:
-    """Share out each vector's squared weight among the lines: a row a line, a column a vector.
+def line_regions(wavelength: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """Return the lines' names and "elsewhere", and for each pixel the index of its name.
 
-    A pixel belongs to the nearest line within 40 Å. The last row holds all other pixels.
+    A pixel belongs to the nearest line within 40 Å.
     """
     lines = spectral_lines()
-    owner = nearest_line(wavelength, lines["vacuum"].to_numpy()) % (len(lines) + 1)
-    shares = np.square(vectors) @ (owner[:, None] == np.arange(len(lines) + 1))
-    return pd.DataFrame(shares.T, index=[*lines["name"], ELSEWHERE])
+    owner = nearest_line(wavelength, lines["vacuum"].to_numpy())
+    return [*lines["name"], "elsewhere"], owner % (len(lines) + 1)

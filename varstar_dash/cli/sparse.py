@@ -122,7 +122,7 @@ def _as_text(fit: "SparseFit", tested: "Classification | None") -> list[str]:
     blocks = [f"DCPCA of {fit.count:,} {mark}{noun} in {fit.collection.name}", "\n".join(rows)]
     if isinstance(fit, SparseSpectra):
         rows = ["Share of each vector's squared weight"]
-        for name, shares in fit.features().drop(columns="wavelength").items():
+        for name, shares in fit.features().items():
             shares = shares[shares >= _LEAST_SHARE].sort_values(ascending=False)
             rows.append(f"{name.upper():<6}" + ", ".join(f"{k} {v:.0%}" for k, v in shares.items()))
         blocks.append("\n".join(rows))

@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from varstar_dash.formats.spectrum_columns import (
 from varstar_dash.science.classes import UNKNOWN
 
 _DR7_CLASSES = {1: "STAR", 2: "GALAXY", 3: "QSO", 4: "QSO", 5: "SKY", 6: "STAR", 7: "GALAXY"}
+_BITS = {"X": 1, "I": 16, "J": 32, "E": 32, **dict.fromkeys("KDCP", 64), "M": 128, "Q": 128}
 _NO_SOLUTION = (
     "has no wavelength solution in its header (CRVAL1 with CD1_1 or CDELT1). "
     "Calibrate it, or save wavelength and flux as two columns of text"
@@ -30,7 +32,7 @@ _NO_SOLUTION = (
 def read_fits(file: str, data: bytes) -> RawSpectrum:
     try:
         with warnings.catch_warnings(action="ignore"), fits.open(io.BytesIO(data)) as hdus:
-            return _described(_pixels(hdus), hdus)
+            return _described(_pixels(hdus), hdus, data)
     except VarstarError as cause:
         raise VarstarError(f"{file} {cause}.") from None
     except (OSError, TypeError, ValueError, KeyError, IndexError, fits.VerifyError) as error:
@@ -116,17 +118,14 @@ def _world_coordinates(header: fits.Header, pixel: np.ndarray) -> np.ndarray:
     return in_angstroms(values, header.get("CUNIT1") or (iraf_unit[1] if iraf_unit else ""))
 
 
-def _described(raw: RawSpectrum, hdus: fits.HDUList) -> RawSpectrum:
+def _described(raw: RawSpectrum, hdus: fits.HDUList, data: bytes) -> RawSpectrum:
     """Add the survey, class and position that the headers give."""
     header = hdus[0].header
     survey = next((s for s in ("SDSS", "LAMOST") if s in str(header.get("TELESCOP"))), "")
     label = header.get("CLASS") or _DR7_CLASSES.get(header.get("SPEC_CLN"), "")
     subclass = header.get("SUBCLASS", "")
-    if raw.format == "FITS table" and not label and len(hdus) > 2:
-        summary = hdus[2].data
-        names = {name.upper() for name in getattr(summary, "names", ())}
-        if {"CLASS", "SUBCLASS"} <= names:
-            label, subclass = summary["CLASS"][0], summary["SUBCLASS"][0]
+    if raw.format == "FITS table" and not label and (summary := next(islice(hdus, 2, 3), None)):
+        label, subclass = (_text_cell(summary, data, name) for name in ("CLASS", "SUBCLASS"))
     subclass = str(subclass).strip()
     if subclass.upper() == "CV":
         subclass = "CV by the pipeline, not trusted"
@@ -145,3 +144,19 @@ def _described(raw: RawSpectrum, hdus: fits.HDUList) -> RawSpectrum:
         name=str(header.get("DESIG") or header.get("OBJECT") or "").strip(),
         position=next(positions, raw.position),
     )
+
+
+def _text_cell(hdu: Any, data: bytes, column: str) -> str:
+    """Read one text cell of a binary table's first row, or "" if there is none.
+
+    SDSS's summary has up to 240 columns, which astropy takes five times as long to describe as it
+    takes to read the spectrum.
+    """
+    header, start = hdu.header, hdu.fileinfo()["datLoc"]
+    for number in range(1, header.get("TFIELDS", 0) + 1):
+        repeat, kind = re.findall(r"(\d*)([A-Z])", header[f"TFORM{number}"])[0]
+        end = start + (int(repeat or 1) * _BITS.get(kind, 8) + 7) // 8
+        if kind == "A" and header.get(f"TTYPE{number}", "").upper() == column:
+            return data[start:end].rstrip(b"\0").decode("ascii")
+        start = end
+    return ""

@@ -1,15 +1,16 @@
-"""Support vector machines that tell one class of spectra from the rest, and how to test them."""
+"""Support vector machines that tell one class of spectra from the rest, and how to test them.
+
+scikit-learn takes a second to import, so each function imports what it uses.
+"""
 
 from collections.abc import Iterator
 from itertools import product
+from typing import TYPE_CHECKING
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.impute import SimpleImputer
-from sklearn.model_selection import StratifiedGroupKFold
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
-from sklearn.svm import SVC
+
+if TYPE_CHECKING:
+    from sklearn.pipeline import Pipeline
 
 Split = tuple[np.ndarray, np.ndarray]  # training rows, test rows
 
@@ -30,21 +31,46 @@ def half_splits(target: np.ndarray, objects: np.ndarray, count: int, seed: int) 
 
 
 def inner_folds(target: np.ndarray, objects: np.ndarray) -> list[Split]:
+    from sklearn.model_selection import StratifiedGroupKFold
+
     return list(StratifiedGroupKFold(4).split(target, target, objects))
 
 
-def paper_svm(sigma: float = 1.0, *, standardise: bool = True) -> Pipeline:
+def paper_svm(sigma: float = 1.0, *, standardise: bool = True) -> "Pipeline":
     """A Gaussian kernel of width σ: on standardised scores with C = 10, or raw ones with C = 1."""
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+    from sklearn.svm import SVC
+
     scaler = StandardScaler(with_mean=standardise, with_std=standardise)
     return make_pipeline(scaler, SVC(C=10 if standardise else 1, gamma=0.5 / sigma**2))
 
 
-def tuned_svm(features: np.ndarray, lines: int, target: np.ndarray, folds: list[Split]) -> Pipeline:
+def boundary(points: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Return where the paper's SVM on `points` (n, 2) changes its answer: (k, 2), NaN at breaks."""
+    from contourpy import contour_generator
+
+    low, high = points.min(axis=0), points.max(axis=0)
+    x, y = np.meshgrid(*np.linspace(low - (high - low) / 20, high + (high - low) / 20, 90).T)
+    margin = paper_svm().fit(points, target).decision_function(np.c_[x.ravel(), y.ravel()])
+    pieces = contour_generator(x, y, margin.reshape(x.shape)).lines(0)
+    return np.vstack([np.empty((0, 2)), *(np.vstack([piece, [np.nan] * 2]) for piece in pieces)])
+
+
+def tuned_svm(
+    features: np.ndarray, lines: int, target: np.ndarray, folds: list[Split]
+) -> "Pipeline":
     """Return the unfitted model that does best in cross-validation over `folds` of these rows.
 
     The first `lines` columns are line contrasts. They span three decades, so they pass through an
     arcsinh, whose softening is chosen together with C and the kernel's width.
     """
+    from sklearn.base import clone
+    from sklearn.impute import SimpleImputer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import FunctionTransformer, StandardScaler
+    from sklearn.svm import SVC
+
     tried = []
     for softening in _SOFTENINGS:
         prepare = make_pipeline(

@@ -76,14 +76,14 @@ def _red_dwarf(rng: Generator) -> np.ndarray:
 
 
 def _cv(rng: Generator) -> tuple[str, np.ndarray]:
-    kinds = {"dwarf nova": 2.2, "magnetic": 2.2, "nova-like": 0.5, "outburst": 0.1}
+    kinds = {"dwarf nova": 3.5, "magnetic": 3.5, "nova-like": 0.5, "outburst": 0.1}
     kind = str(rng.choice(list(kinds), p=[0.58, 0.17, 0.15, 0.1]))
     hot = kind in {"nova-like", "outburst"}
-    disc = _black_body(rng.uniform(11_000, 20_000) if hot else rng.uniform(6500, 13_000))
+    disc = _black_body(rng.uniform(9500, 15_000) if hot else rng.uniform(7000, 12_000))
     disc *= np.exp(-rng.uniform(0, 0.4) * (kind != "magnetic") * _lines(_BALMER, 1800))
     shift, width = rng.normal(0, 90) / _LIGHT_SPEED, rng.uniform(250, 520)
     split = 0.0 if kind == "magnetic" else rng.uniform(0, 550)
-    decrement = rng.normal(0, 0.7)
+    decrement = rng.normal(-0.7, 0.5)
     emission = {centre: height * (centre / 5500) ** decrement for centre, height in _BALMER.items()}
     helium_ii = rng.uniform(0.3, 0.8) if kind in {"magnetic", "nova-like"} else rng.uniform(0, 0.1)
     for series, share in (_HELIUM_I, rng.uniform(0.1, 0.3)), (_HELIUM_II, helium_ii):

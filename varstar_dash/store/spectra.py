@@ -50,6 +50,13 @@ class SpectraCollection(Stored):
             )
         return self._flux[:, pixels[0] - held[0] : pixels[-1] - held[0] + 1]
 
+    def find(self, id: str) -> int:
+        """Return the row of the spectrum with this id."""
+        rows = np.flatnonzero(self.spectra["id"] == id)
+        if not len(rows):
+            raise VarstarError(f"{self.name} has no spectrum called {id[:80]!r}.")
+        return int(rows[0])
+
     def known_classes(self, names: Iterable[str]) -> tuple[str, ...]:
         """Return `names`, given in any letter case, as the collection spells and orders them."""
         wanted = {name.casefold(): name for name in names}

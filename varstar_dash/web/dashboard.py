@@ -15,11 +15,13 @@ from varstar_dash.web.form import alert
 from varstar_dash.web.page import Page
 from varstar_dash.web.parts.collection import choices, register_collection
 from varstar_dash.web.parts.panels import attributes, sentence
+from varstar_dash.web.spectra.page import PAGE as SPECTRA
 from varstar_dash.web.views import from_query
 
 PAGES: dict[str, Page[Any]] = {
     "": EXPLORE,
     "cepheids": CEPHEIDS,
+    "spectra": SPECTRA,
 }
 
 _THEME: Any = {
@@ -126,7 +128,7 @@ def _route(route: Any) -> tuple[Any, str, bool]:
     view, problems = from_query(page.form.view, query) if query else (hints, [])
     if page.kinds:
         names = list(choices(page.kinds))
-        if not view.collection or (not query and view.collection not in names):
+        if not view.collection or (not query and view.collection not in choices(page.kinds[:1])):
             view = replace(view, collection=names[0] if names else "")
     message = " ".join(["Part of this address was ignored.", *problems[:5]])
     return _body(page, view), message, not problems

@@ -23,6 +23,7 @@ SCALE = ("#5B3A9B", "#39568C", "#23888E", "#35B779", "#9BD93C", "#E8C81C")
 _FIXED = {
     **dict(zip(CLASSES, (BLUE, SKY, VERMILION, ORANGE, GREEN, GREY, PURPLE), strict=True)),
     **dict(zip(GALAXIES, (BLUE, ORANGE, GREEN), strict=True)),
+    **dict(zip(("CV", "STAR", "GALAXY", "QSO"), (VERMILION, SKY, GREEN, PURPLE), strict=True)),
     UNKNOWN: "#A39B8B",
 }
 

@@ -1,0 +1,1 @@
+"""The Spectra page: sparse eigenspectra under a ρ slider, and CV classification."""

@@ -1,0 +1,64 @@
+"""The page's tables as files, and the Python that gives its numbers."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from varstar_dash.analysis.sparse import CITATION
+from varstar_dash.formats.table_export import table_bytes
+from varstar_dash.store.opening import open_collection
+from varstar_dash.store.spectra import SpectraCollection
+from varstar_dash.web.explore.snippet import sample_lines
+from varstar_dash.web.parts.downloads import arguments
+from varstar_dash.web.spectra.classifier import classification_job
+from varstar_dash.web.spectra.fit import choices, curve_fit, finished, fitted
+from varstar_dash.web.spectra.sweeps import sweep_job
+from varstar_dash.web.spectra.view import View
+
+TABLES: dict[str, Callable[[View], pd.DataFrame]] = {
+    "loadings": lambda view: fitted(view).loadings(view.at),
+    "scores": lambda view: fitted(view).scores(view.at),
+    "errors": lambda view: finished(classification_job(view)).errors,
+    "sweep-scores": lambda view: finished(sweep_job(view)),
+}
+
+
+def table_file(name: str, view: View, kind: str) -> tuple[str, bytes]:
+    fit = fitted(view)
+    content = table_bytes(
+        TABLES[name](view),
+        kind,
+        # The classifiers find their own optimum in each split, whatever the slider says.
+        parameters=fit.parameters(view.at if name in {"loadings", "scores"} else None),
+        citations=[*fit.collection.manifest.citations, CITATION],
+        simulated=fit.collection.simulated,
+    )
+    return f"{view.collection}-{name}", content
+
+
+def snippet(view: View) -> str:
+    collection = open_collection(view.collection)
+    lines = [
+        "import varstar_dash as vd",
+        "",
+        f"collection = vd.open_collection({view.collection!r})",
+    ]
+    if isinstance(collection, SpectraCollection):
+        lines.append(f"fit = vd.sparse(collection, {arguments(**choices(view, collection))})")
+    else:
+        lines += sample_lines(curve_fit(view))
+        lines.append(f"fit = vd.sparse(sample, {arguments(method=view.method, start=view.start)})")
+    steps = arguments(steps=view.at)
+    lines += [f"print(fit.summary({steps}))", f"print(fit.features({steps}))"]
+    lines += {
+        "path": [f"print(fit.loadings({steps}))"],
+        "scores": [f"print(fit.scores({steps}))"],
+        "classifier": [
+            "print(fit.classification.scores)",
+            f"print(fit.classification.misclassified({view.classifier!r}))",
+        ],
+        "sweeps": ["print(fit.sweeps)"],
+    }[view.tab if isinstance(collection, SpectraCollection) else "scores"]
+    if view.star:
+        lines.append(f"print(fit.values({view.star!r}))")
+    return "\n".join(lines) + "\n"

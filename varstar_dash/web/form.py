@@ -90,8 +90,8 @@ class Form(Generic[V]):
         """Keep the address in step with the controls."""
         app.clientside_callback(
             ClientsideFunction("shell", "mirror"),
-            State(self.id("form"), "data"),
             *(Input(self.id(name), self._prop(name)) for name in defaults(self.view)),
+            State(self.id("form"), "data"),
         )
 
     def description(self) -> dcc.Store:

@@ -49,7 +49,7 @@ def scatter_figure(view: View, result: Analysis, plot: int, *, whole: bool = Fal
 
     scheme = colouring(view, result)
     drawn, total = choose(x, y, scheme.codes, window=plane.window, budget=None if whole else BUDGET)
-    ids = None if whole else result.sample.collection.stars["id"].iloc[result.sample.rows[drawn]]
+    ids = None if whole else result.sample.column("id")
     traces = star_traces(x, y, scheme, drawn, ids, labels=(across.label, up.label))
     if whole:
         traces = [{**trace, "showlegend": False} for trace in traces] + _key_traces(view, result)

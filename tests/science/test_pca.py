@@ -15,9 +15,9 @@ def matrix(count, seed, *, decay=0.6, noise=0.02, size=1000):
     return (0.5 + random.standard_normal((count, 30)) @ shapes + scatter).astype(np.float32)
 
 
-def fit(curves, count=10, **options):
+def fit(curves, components=3, **options):
     rows = Rows(curves, np.arange(len(curves)))
-    return principal_components(rows, Covariance.of(rows), count, **options), rows
+    return principal_components(Covariance.of(rows), components, **options), rows
 
 
 @pytest.mark.parametrize("standardise", [False, True])
@@ -33,7 +33,7 @@ def test_components_are_those_of_a_float64_svd(count, decay, noise, standardise)
     shares = ours.eigenvalues / ours.total
     np.testing.assert_allclose(shares, peer.explained_variance_ratio_, rtol=1e-5)
     scores = peer.transform(exact)[:, :3]  # with the same rule for signs
-    assert np.all(np.abs(ours.scores(rows, 3) - scores).max(axis=0) < 1e-3 * scores.std(axis=0))
+    assert np.all(np.abs(ours.scores(rows) - scores).max(axis=0) < 1e-3 * scores.std(axis=0))
 
 
 @pytest.mark.parametrize("seed", range(4))

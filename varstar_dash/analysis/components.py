@@ -23,7 +23,6 @@ class Components:
     """`pcs` and `ics` are (n, k) float32, with `ics = pcs @ unmixing.T`."""
 
     model: pca.Pca
-    rule: pca.Rule
     pcs: np.ndarray
     ics: np.ndarray
     unmixing: np.ndarray
@@ -44,47 +43,37 @@ def require_stars(sample: Sample, least: int, purpose: str) -> None:
         )
 
 
-def sample_pca(sample: Sample, method: Method, count: int, *, standardise: bool = False) -> pca.Pca:
-    """Return up to `count` principal components of `sample`."""
+@serial_blas()
+def fit_components(sample: Sample, options: Options) -> Components:
+    """Fit PCA, then ICA on the whitened leading scores."""
     require_stars(sample, LEAST_STARS, "PCA")
-    covariance = _covariance(sample, method)
+    asked, most = options.components, max(MOST_SCORES // len(sample), pca.MOST_AUTOMATIC)
+    if asked and asked > most:
+        raise VarstarError(f"At most {most} components can be kept for {len(sample):,} stars.")
+    covariance = _covariance(sample, options.method)
     if covariance.variance.sum() < pca.NO_VARIANCE:
         raise VarstarError(
             f"These {len(sample):,} curves are identical, so they have no components: "
             "add other stars to the selection."
         )
-    rows = curve_rows(sample, method)
-    return pca.principal_components(rows, covariance, count, standardise=standardise)
-
-
-@serial_blas()
-def fit_components(sample: Sample, options: Options) -> Components:
-    """Fit PCA, then ICA on the whitened leading scores."""
-    asked = options.components
-    if asked and asked > max(MOST_SCORES // max(len(sample), 1), pca.MOST_AUTOMATIC):
-        most = max(MOST_SCORES // len(sample), pca.MOST_AUTOMATIC)
-        raise VarstarError(f"At most {most} components can be kept for {len(sample):,} stars.")
-    wanted = max(asked or 0, pca.MOST_AUTOMATIC)
-    model = sample_pca(sample, options.method, wanted, standardise=options.standardise)
-    count, rule = pca.automatic_count(model.eigenvalues, model.total)
-    if asked:
-        count, rule = asked, "chosen"
-    if count > len(model.eigenvalues):
+    model = pca.principal_components(covariance, asked, standardise=options.standardise)
+    count = len(model.vectors)
+    if asked and asked > count:
         raise VarstarError(
-            f"These {len(sample):,} curves cannot give {count} components: "
-            f"choose at most {len(model.eigenvalues)}, or more stars."
+            f"These {len(sample):,} curves cannot give {asked} components: "
+            f"choose at most {count}, or more stars."
         )
-    pcs = np.ascontiguousarray(model.scores(curve_rows(sample, options.method), count).T)
+    pcs = np.ascontiguousarray(model.scores(curve_rows(sample, options.method)).T)
     spread = np.sqrt(model.eigenvalues[:count])
     white = pcs / spread[:, None].astype(np.float32)
     rotation = independent_rotation(white, seed=options.seed)
 
     # Every IC has unit variance, so they are ranked by the variance they explain in the curves.
-    mixing = (rotation.matrix * spread) @ (model.vectors[:count] * model.scale)
+    mixing = (rotation.matrix * spread) @ (model.vectors * model.scale)
     order = np.argsort(-np.linalg.norm(mixing, axis=1), kind="stable")
     turn = (rotation.matrix * pca.signs(mixing)[:, None])[order]
     ics = turn.astype(np.float32) @ white
-    return Components(model, rule, pcs.T, ics.T, turn / spread, rotation.converged)
+    return Components(model, pcs.T, ics.T, turn / spread, rotation.converged)
 
 
 def _covariance(sample: Sample, method: Method) -> Covariance:

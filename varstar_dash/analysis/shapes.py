@@ -71,7 +71,7 @@ class Analysis:
     @property
     def eigencurves(self) -> np.ndarray:
         """(k, 1000): a curve is about `mean + pcs @ eigencurves`."""
-        return self._fit.model.vectors[: self.components] * self._fit.model.scale
+        return self._fit.model.vectors * self._fit.model.scale
 
     @property
     def mixing(self) -> np.ndarray:
@@ -131,7 +131,7 @@ class Analysis:
         model, curves = self._fit.model, np.asarray(curves)
         if curves.shape[-1:] != self.mean.shape:
             raise VarstarError(f"Curves need {len(self.mean)} phases, not shape {curves.shape}.")
-        pcs = (curves - model.mean) / model.scale @ model.vectors[: self.components].T
+        pcs = (curves - model.mean) / model.scale @ model.vectors.T
         return pcs, pcs @ self._fit.unmixing.T
 
     def reconstruct(self, curve: np.ndarray) -> np.ndarray:
@@ -239,7 +239,7 @@ def _points(sample: Sample, options: Options, fit: Components) -> tuple[np.ndarr
 
 def _fit_notes(fit: Components) -> list[str]:
     notes = []
-    if fit.rule == "eigenvalues":
+    if fit.model.rule == "eigenvalues":
         count = fit.pcs.shape[1]
         share = fit.model.eigenvalues[:count].sum() / fit.model.total
         notes.append(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from varstar_dash.science.moments import Moments
-from varstar_dash.science.rows import Rows, spread
+from varstar_dash.science.rows import Rows, spread, thin_product
 from varstar_dash.science.threads import serial_blas
 
 
@@ -62,13 +62,13 @@ class Covariance:
 
         def through(chunk: np.ndarray) -> np.ndarray:
             centred = chunk - mean
-            return (centred @ columns).T @ centred
+            return thin_product(centred.T, thin_product(centred, columns))
 
         for sign, rows in self._signed_rows:
-            product += sign * rows.sum(through)
+            product += sign * rows.sum(through).T
         return product / (self.count - 1)
 
 
 def _power_sums(chunk: np.ndarray) -> np.ndarray:
     ones = np.ones(len(chunk), np.float32)
-    return np.array([ones @ chunk, ones @ np.square(chunk)])
+    return np.array([ones @ chunk, ones @ np.square(chunk, out=chunk)])

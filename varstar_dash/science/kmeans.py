@@ -8,8 +8,10 @@ import numpy as np
 from varstar_dash.science.threads import in_parallel, serial_blas
 
 _CORESET = 3000
-_RESTARTS = 12
+_RESTARTS = 16
+_FINALISTS = 4
 _ROUGH = 3e-4  # a restart stops when a step gains less than this share of the inertia
+_HEAT = 1e-3
 _FINE = 1e-6
 
 
@@ -80,8 +82,16 @@ class _Problem:
         starts, scores = np.empty((_RESTARTS, clusters, size), np.float32), []
         for centres, draw in zip(starts, draws, strict=True):
             seed_centres(self.coreset, self.weights, draw, centres)
-            labels = np.full(len(self.weights), -1, np.int32)
+            labels = _unset(len(self.weights))
             scores.append(lloyd(self.coreset, self.weights, centres, labels, _ROUGH))
-        centres, labels = starts[np.argmin(scores)], np.full(count, -1, np.int32)
-        inertia = lloyd(self.points, np.ones(count, np.float32), centres, labels, _FINE)
-        return labels, centres, inertia
+        # The coreset can misjudge close rivals, so the best different ones meet every point.
+        ranked = np.argsort(scores, kind="stable")
+        different = np.diff(np.take(scores, ranked), prepend=-np.inf) > _ROUGH * min(scores)
+        finalists, ones = starts[ranked[different][:_FINALISTS]], np.ones(count, np.float32)
+        scores = [lloyd(self.points, ones, centres, _unset(count), _HEAT) for centres in finalists]
+        centres, labels = finalists[np.argmin(scores)], _unset(count)
+        return labels, centres, lloyd(self.points, ones, centres, labels, _FINE)
+
+
+def _unset(count: int) -> np.ndarray:
+    return np.full(count, -1, np.int32)

@@ -6,16 +6,16 @@ from typing import Literal
 import numpy as np
 
 from varstar_dash.science.covariance import Covariance
-from varstar_dash.science.eigenpairs import leading_eigenpairs, orthonormal
-from varstar_dash.science.rows import Rows, spread
+from varstar_dash.science.eigenpairs import leading_eigenpairs
+from varstar_dash.science.rows import Rows, thin_product
 from varstar_dash.science.threads import serial_blas
 
 MOST_AUTOMATIC = 10
 LEAST_AUTOMATIC = 3
 VARIANCE_SHARE = 0.85
 NO_VARIANCE = 1e-6  # summed over a curve: what rounding leaves between identical curves
-_SPARE = 6  # further vectors in the search, which speed up the last wanted ones
-_PILOT = 512
+_KEPT_TOLERANCE = 1e-5  # about the relative error of a vector that gives scores
+_OTHER_TOLERANCE = 1e-3  # of the others only the eigenvalue is used, whose error is the square
 
 Rule = Literal["variance", "eigenvalues", "chosen"]
 
@@ -24,7 +24,8 @@ Rule = Literal["variance", "eigenvalues", "chosen"]
 class Pca:
     """Scores are `((curve − mean) / scale) @ vectors.T`, and their variances the `eigenvalues`.
 
-    `vectors` (r, m) are orthonormal; `total` is the sum of all m eigenvalues.
+    `vectors` (k, m) are the orthonormal ones that `rule` kept. `eigenvalues` are at least the ten
+    largest, and `total` is the sum of all m.
     """
 
     mean: np.ndarray
@@ -32,40 +33,53 @@ class Pca:
     eigenvalues: np.ndarray
     vectors: np.ndarray
     total: float
+    rule: Rule
 
-    def scores(self, rows: Rows, count: int) -> np.ndarray:
-        """Return the first `count` scores (n, count) in float32."""
-        weights = self.vectors[:count] / self.scale
+    def scores(self, rows: Rows) -> np.ndarray:
+        """Return the scores (n, k) in float32."""
+        weights = self.vectors / self.scale
         columns = np.ascontiguousarray(weights.T, np.float32)
-        scores = rows.map(lambda chunk: chunk @ columns)
+        scores = rows.map(lambda chunk: thin_product(chunk, columns))
         scores -= (columns * self.mean[:, None]).sum(axis=0).astype(np.float32)
         return scores
 
 
 @serial_blas()
 def principal_components(
-    rows: Rows, covariance: Covariance, count: int, *, standardise: bool = False
+    covariance: Covariance, components: int | None = None, *, standardise: bool = False
 ) -> Pca:
-    """Return the `count` leading components of `rows`, or as many as the curves vary in.
+    """Return the `components` leading components, or as many as `automatic_count` keeps.
 
     They are those of the covariance matrix or, with `standardise`, of the correlation matrix.
+    Fewer come back if the curves do not vary in so many ways.
     """
     size = len(covariance.mean)
     scale = np.ones(size)
     if standardise:  # a phase at which all the curves agree has no correlation to give
         varies = covariance.variance > NO_VARIANCE / size
         scale[varies] = np.sqrt(covariance.variance[varies])
-    pilot = ((rows.read(spread(len(rows), _PILOT)) - covariance.mean) / scale).astype(np.float32)
-    start = np.random.default_rng(0).standard_normal((min(count + _SPARE, size), size))
-    for _ in range(2):
-        start = orthonormal((start.astype(np.float32) @ pilot.T @ pilot).astype(np.float64))
-    values, vectors = leading_eigenpairs(
-        lambda block: covariance.times(block / scale) / scale, start, count
-    )
     total = float(np.sum(covariance.variance / scale**2))
-    real = values > 1e-7 * total
-    vectors = vectors[real] * signs(vectors[real])[:, None]
-    return Pca(covariance.mean, scale, values[real], vectors, total)
+
+    def kept(values: np.ndarray) -> tuple[int, Rule]:
+        return (components, "chosen") if components else automatic_count(values, total)
+
+    count = max(components or 0, MOST_AUTOMATIC)
+    values, vectors = leading_eigenpairs(
+        lambda block: covariance.times(block / scale) / scale,
+        _low_harmonics(count + 22, size),
+        count,
+        lambda now: np.where(np.arange(count) < kept(now)[0], _KEPT_TOLERANCE, _OTHER_TOLERANCE),
+    )
+    values = values[values > 1e-6 * values[0]]
+    number, rule = kept(values)
+    vectors = vectors[: min(number, len(values))]
+    return Pca(covariance.mean, scale, values, vectors * signs(vectors)[:, None], total, rule)
+
+
+def _low_harmonics(count: int, size: int) -> np.ndarray:
+    """Light curves are smooth, so these start the search as well as a parent sample's PCs do."""
+    number = np.arange(count)[:, None]
+    return np.cos(2 * np.pi * ((number + 1) // 2 * np.arange(size) / size + number % 2 / 4))
 
 
 def signs(curves: np.ndarray) -> np.ndarray:

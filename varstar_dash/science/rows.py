@@ -7,8 +7,8 @@ import numpy as np
 
 from varstar_dash.science.threads import in_parallel
 
-CHUNK = 60  # rows: they stay in the core's cache, and BLAS multiplies them without repacking
-PIECE = 32 * CHUNK  # rows handed to a thread
+CHUNK = 240  # rows that stay in the core's cache
+PIECE = 8 * CHUNK  # rows handed to a thread
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +59,18 @@ class Rows:
     def _chunks(self, start: int) -> list[slice]:
         stop = min(start + PIECE, len(self))
         return [slice(first, first + CHUNK) for first in range(start, stop, CHUNK)]
+
+
+def thin_product(tall: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Return `tall @ columns`, for a few dozen columns at most.
+
+    OpenBLAS copies its operands unless a product has under a million terms, and for so few columns
+    the copy costs as much as the arithmetic. A stack of small products avoids it.
+    """
+    small = [size for size in (125, 60, 30) if len(tall) % size == 0 and size * columns.size <= 1e6]
+    if not small:
+        return tall @ columns
+    return (tall.reshape(-1, small[0], len(columns)) @ columns).reshape(len(tall), -1)
 
 
 def spread(total: int, count: int) -> np.ndarray:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from varstar_dash.science.folding import PHASES, PIXELS
+from varstar_dash.science.rows import thin_product
 
 HARMONICS = 16
 
@@ -18,7 +19,7 @@ def harmonics(curves: np.ndarray) -> np.ndarray:
     The distance between two rows is the RMS difference of the curves about their means, less
     the detail finer than a sixteenth of a cycle.
     """
-    return curves @ _BASIS
+    return thin_product(curves, _BASIS)
 
 
 def turn_to_minimum(coefficients: np.ndarray, minima: np.ndarray) -> None:

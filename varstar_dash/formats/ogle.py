@@ -64,7 +64,8 @@ def read_folder(folder: Path, *, shown_as: Path) -> tuple[pd.DataFrame, dict[str
     """
     ident, survey = _read_ident(folder / "ident.dat")
     survey = _survey_by_path(folder) or survey or _survey_by_readme(folder)
-    frames, left_out = [], {}
+    frames = []
+    left_out: dict[str, list[str]] = {}
     for path, star_class in tables_in(folder).items():
         name = str(shown_as / path.name)
         if star_class == "EB" and survey == "OGLE-III":

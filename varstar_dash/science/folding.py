@@ -12,7 +12,7 @@ PHASES = np.arange(PIXELS) / PIXELS
 PHASES.flags.writeable = False
 
 
-def fold(time: np.ndarray, period: float, epoch: float) -> np.ndarray:
+def fold(time: np.ndarray, period: float | np.ndarray, epoch: float | np.ndarray) -> np.ndarray:
     """Return the phase in [0, 1) of each time, before the epoch too. All three are in days."""
     cycles = (np.asarray(time, dtype=np.float64) - epoch) / period
     phase = cycles - np.floor(cycles)

@@ -1,7 +1,6 @@
 """How the loops that NumPy cannot express are compiled.
 
-numba notices a change only in a function's own file. After editing a kernel that another module's
-kernel calls, touch that module too.
+numba notices a change only in a function's own file, so a kernel calls no other file's kernels.
 """
 
 from functools import partial

@@ -2,42 +2,58 @@
 
 import numpy as np
 
+from varstar_dash.science.folded import Folded
+from varstar_dash.science.folding import PIXELS
 from varstar_dash.science.kernel import kernel
+from varstar_dash.science.segments import Segments
 
-# Phases that are equal on paper differ by rounding, about 1e-16 for each cycle since the epoch.
+# Phases that are equal on paper differ by rounding, about 1e-16 for each cycle since the origin.
 _SAME_PHASE = 1e-9
 
 
-@kernel
-def interpolate(phase: np.ndarray, mag: np.ndarray, start: float, curve: np.ndarray) -> None:
-    """Fill `curve` with the magnitudes at even steps over one cycle from the phase `start`.
+def linear_curves(points: Folded, start: np.ndarray) -> np.ndarray:
+    """Return (stars, 1000) magnitudes over one cycle from each star's phase `start`, in [0, 1).
 
-    `phase` is sorted, begins at 0 and stays below 1, as does `start`. Points of equal phase are
-    averaged.
+    Points of equal phase are averaged.
     """
-    n, pixels = len(phase), len(curve)
-    x, y = np.empty(n + 1), np.empty(n + 1)
-    last = n
-    total = 0.0
-    while phase[last - 1] > 1 - _SAME_PHASE:
-        last -= 1
-        total += mag[last]
-    nodes, count = 0, n - last
-    for i in range(last):
-        total += mag[i]
-        count += 1
-        if i + 1 == last or phase[i + 1] - phase[i] > _SAME_PHASE:
-            x[nodes], y[nodes] = phase[i], total / count
-            nodes, count, total = nodes + 1, 0, 0.0
-    x[0], x[nodes], y[nodes] = 0.0, 1.0, y[0]
+    stars, phase, mag = points.stars, points.phase, points.mag
+    distinct = stars.preceding(points.gap) > _SAME_PHASE
+    if not distinct.all():
+        distinct[stars.starts] = True
+        groups = Segments(np.diff(np.flatnonzero(distinct), append=stars.total))
+        stars = Segments(stars.sum(distinct))
+        phase, total, count = phase[distinct], groups.sum(mag), groups.counts.copy()
+        # Phases just short of 1 are equal to the first, which is 0.
+        last = stars.edges[1:] - 1
+        wraps = phase[last] > 1 - _SAME_PHASE
+        for values in (total, count):
+            values[stars.starts[wraps]] = values[last[wraps]] = (
+                values[stars.starts[wraps]] + values[last[wraps]]
+            )
+        mag = total / count
+    slope = (stars.following(mag) - mag) / ((stars.following(phase) - phase) % 1 + 1e-300)
+    curves = np.empty((len(stars), PIXELS))
+    _interpolate(stars.edges, phase, mag, slope, start, curves)
+    return curves
 
-    node = 0
-    for pixel in range(pixels):
-        at = start + pixel / pixels
-        if at >= 1:
-            at -= 1
-            if at < x[node]:
-                node = 0
-        while x[node + 1] < at:
-            node += 1
-        curve[pixel] = y[node] + (y[node + 1] - y[node]) * (at - x[node]) / (x[node + 1] - x[node])
+
+@kernel
+def _interpolate(
+    edges: np.ndarray,
+    phase: np.ndarray,
+    mag: np.ndarray,
+    slope: np.ndarray,
+    start: np.ndarray,
+    curves: np.ndarray,
+) -> None:
+    for star in range(len(start)):
+        node = edges[star]
+        for pixel in range(PIXELS):
+            at = start[star] + pixel / PIXELS
+            if at >= 1:
+                at -= 1
+                if at < phase[node]:
+                    node = edges[star]
+            while node + 1 < edges[star + 1] and phase[node + 1] <= at:
+                node += 1
+            curves[star, pixel] = mag[node] + slope[node] * (at - phase[node])

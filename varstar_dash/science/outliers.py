@@ -1,111 +1,112 @@
-"""Weights for the smooth fit: the quoted errors, the scatter beyond them, and rejection."""
+"""Weights for the smooth fit: the quoted errors, the scatter beyond them, and rejection.
+
+Each function takes and returns one value for each point of a `Folded`.
+"""
 
 import numpy as np
 
-from varstar_dash.science.kernel import kernel, summing_kernel
-from varstar_dash.science.spline import evaluate, locate
+from varstar_dash.science.folded import Folded
+from varstar_dash.science.kernel import summing_kernel
+from varstar_dash.science.segments import Segments
 
 _REJECT = 5.0
 """A point is rejected when it lies this many σ from what the other points predict."""
-_SKY_LIMITED = 0.4 * np.log(10)
-"""The steepest that the log of an error can grow with magnitude."""
 _CLIP = 2.5
 _CLIPPED_VARIANCE = 0.9776
 """The mean of min(x², _CLIP²) for a standard normal x."""
+_SKY_LIMITED = 0.4 * np.log(10)
+"""The steepest that the log of an error can grow with magnitude."""
+_DRIFTING = 3.0
+"""Scatter of this many times the errors is the star's own, from cycle to cycle."""
+_STRETCHES = 50
+"""How many stretches of time a cycle is cut into, to count how densely each was watched."""
 
 
-@kernel
-def screen(mag: np.ndarray, err: np.ndarray, variance: np.ndarray, weights: np.ndarray) -> None:
-    """Fill in first variances and weights, by comparing each point with its neighbours in phase."""
-    n = len(mag)
-    squares = np.empty(n)
-    for i in range(n):
-        squares[i] = 0.5 * (mag[i - 1] - mag[i]) ** 2
-    _set_variances(squares, err, variance)
-    for i in range(n):
-        a, b, c, d = mag[i - 2], mag[i - 1], mag[i + 1 - n], mag[i + 2 - n]
-        second_brightest = min(max(min(a, b), min(c, d)), min(max(a, b), max(c, d)))
-        # A bright point needs two neighbours to agree. One will do for a faint point, which may
-        # be in a narrow eclipse.
-        beyond = max(max(second_brightest - mag[i], mag[i] - max(b, c)), 0.0)
-        weights[i] = 0.0 if beyond**2 > _REJECT**2 * variance[i] else 1 / variance[i]
+def screen(points: Folded) -> np.ndarray:
+    """Return first weights, 0 if rejected, by comparing each point with its neighbours in phase."""
+    stars, mag = points.stars, points.mag
+    before, after = stars.preceding(mag), stars.following(mag)
+    variance = _variances(stars, 0.5 * (mag - before) ** 2, points.err)
+    # A bright point needs two of four neighbours to agree. One will do for a faint point, which
+    # may be in a narrow eclipse.
+    earlier, later = stars.preceding(before), stars.following(after)
+    second_brightest = np.minimum(
+        np.maximum(np.minimum(earlier, before), np.minimum(after, later)),
+        np.minimum(np.maximum(earlier, before), np.maximum(after, later)),
+    )
+    beyond = np.maximum(second_brightest - mag, mag - np.maximum(before, after))
+    return (beyond * np.abs(beyond) <= _REJECT**2 * variance) / variance
 
 
-@kernel
 def reweigh(
-    phase: np.ndarray,
-    mag: np.ndarray,
-    err: np.ndarray,
-    coefficients: np.ndarray,
-    covariance: np.ndarray,
-    variance: np.ndarray,
-    weights: np.ndarray,
-) -> None:
-    """Update the variances and weights from each point's leave-one-out residual."""
-    n = len(mag)
-    squares = np.empty(n)
-    for i in range(n):
-        j, k, m, a, b, c = locate(phase[i], len(coefficients))
-        residual = mag[i] - a * coefficients[j] - b * coefficients[k] - c * coefficients[m]
-        doubt = a * (a * covariance[j, 0] + 2 * b * covariance[j, 1] + 2 * c * covariance[j, 2])
-        doubt += b * (b * covariance[k, 0] + 2 * c * covariance[k, 1]) + c * c * covariance[m, 0]
-        leverage = doubt / variance[i]
-        squares[i] = residual**2 / (max(1 - leverage, 1e-3) if weights[i] > 0 else 1 + leverage)
-    _set_variances(squares, err, variance)
-    for i in range(n):
-        weights[i] = 0.0 if squares[i] > _REJECT**2 * variance[i] else 1 / variance[i]
-
-
-@summing_kernel
-def level_errors(
-    phase: np.ndarray,
-    mag: np.ndarray,
-    coefficients: np.ndarray,
+    stars: Segments,
+    residuals: np.ndarray,
+    doubt: np.ndarray,
     weights: np.ndarray,
     err: np.ndarray,
-) -> None:
-    """Turn each error into the one that the point would have had on the curve.
+) -> np.ndarray:
+    """Return new weights, 0 if rejected, from each point's leave-one-out residual.
+
+    `doubt` is the variance of the curve that was fitted with `weights`.
+    """
+    spread = np.maximum(1 - doubt * weights, 1e-3)
+    # A point that was left out is compared with a curve that is uncertain too.
+    out = np.flatnonzero(weights == 0)
+    star = stars.edges.searchsorted(out, side="right") - 1
+    spread[out] = 1 + doubt[out] * stars.mean(weights)[star]
+    squares = residuals**2 / spread
+    variance = _variances(stars, squares, err)
+    return (squares <= _REJECT**2 * variance) / variance
+
+
+def errors_on_curve(points: Folded, residuals: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return the errors that the points would have had on the curve.
 
     A faint star's quoted error grows with its measured magnitude. Weighting by it would favour
     the points that happen to be bright, and make eclipses too shallow.
     """
-    n = len(mag)
-    residuals = np.empty(n)
-    evaluate(coefficients, phase, 0.0, residuals)
-    count = first = second = logs = products = 0.0
-    for i in range(n):
-        r = residuals[i] = min(max(mag[i] - residuals[i], -1.0), 1.0)
-        if weights[i] > 0 and err[i] > 0:
-            log = np.log(err[i])
-            count, first, second = count + 1, first + r, second + r * r
-            logs, products = logs + log, products + r * log
-    slope = (count * products - first * logs) / (count * second - first * first)
-    if slope > 0:
-        for i in range(n):
-            err[i] *= np.exp(-min(slope, _SKY_LIMITED) * residuals[i])
+    stars, kept = points.stars, weights > 0
+    residuals = np.clip(residuals, -1, 1)
+    x = kept * (residuals - stars.spread(stars.sum(kept * residuals) / stars.sum(kept)))
+    slope = stars.sum(x * np.log(points.err + 1e-9)) / (stars.sum(x * x) + 1e-300)
+    return points.err * np.exp(stars.spread(-np.clip(slope, 0, _SKY_LIMITED)) * residuals)
+
+
+def independent_shares(points: Folded, weights: np.ndarray) -> np.ndarray:
+    """Return how much of an independent measurement each point is.
+
+    Where a star drifts from cycle to cycle, the points of a densely watched stretch all repeat
+    one cycle's quirk, and would draw it into the mean curve.
+    """
+    stars, shares = points.stars, np.ones(len(weights))
+    drifting = stars.mean(weights * points.err**2) < _DRIFTING**-2
+    for star in stars.where(drifting):
+        stretch = np.floor(points.cycles[star] * _STRETCHES)
+        _, which, counts = np.unique(stretch, return_inverse=True, return_counts=True)
+        shares[star] = np.minimum(2 * np.median(counts) / counts, 1)[which]
+    return shares
+
+
+def _variances(stars: Segments, squares: np.ndarray, err: np.ndarray) -> np.ndarray:
+    """Return variances that agree with the squared residuals, clipped to resist outliers.
+
+    Scatter beyond the errors is added to every point alike, and errors that are too large are
+    scaled down. A tenth of the scatter is always shared, so no point can claim all the weight.
+    """
+    quoted = err**2
+    scatter = stars.mean(np.sqrt(squares)) ** 2 + 1e-14
+    _clipped_mean(stars.edges, squares, scatter)
+    typical = stars.mean(np.minimum(quoted, stars.spread(_CLIP**2 * scatter)))
+    scale = np.minimum(0.9 * scatter / (typical + 1e-100), 1)
+    return stars.spread(scale) * quoted + stars.spread(scatter - scale * typical)
 
 
 @summing_kernel
-def _set_variances(squares: np.ndarray, err: np.ndarray, variance: np.ndarray) -> None:
-    """Make `variance` agree with the squared residuals, which are clipped to resist outliers.
-
-    Scatter beyond the errors, such as a Mira's from cycle to cycle, is added to every point alike.
-    Errors that are too large are scaled down.
-    """
-    n = len(squares)
-    spread = quoted = 0.0
-    for i in range(n):
-        spread += np.sqrt(squares[i])
-    scatter = (spread / n) ** 2 + 1e-14
-    for _ in range(8):
-        clipped = quoted = 0.0
-        limit = _CLIP**2 * scatter
-        for i in range(n):
-            clipped += min(squares[i], limit)
-            quoted += min(err[i] ** 2, limit)
-        scatter = clipped / n / _CLIPPED_VARIANCE + 1e-14
-    # A tenth of the scatter is always shared, so that no point can claim all the weight.
-    scale = min(0.9 * scatter / (quoted / n + 1e-300), 1.0)
-    excess = scatter - scale * quoted / n
-    for i in range(n):
-        variance[i] = scale * err[i] ** 2 + excess
+def _clipped_mean(edges: np.ndarray, squares: np.ndarray, scatter: np.ndarray) -> None:
+    for star in range(len(scatter)):
+        own = squares[edges[star] : edges[star + 1]]
+        for _ in range(8):
+            total, limit = 0.0, _CLIP**2 * scatter[star]
+            for i in range(len(own)):
+                total += own[i] if own[i] < limit else limit
+            scatter[star] = total / len(own) / _CLIPPED_VARIANCE + 1e-14

@@ -1,8 +1,11 @@
 """One star's measurements in one band."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+
+from varstar_dash.science.segments import Segments
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,8 +24,18 @@ class Photometry:
         return Photometry(self.time[points], self.mag[points], err)
 
 
-def intensity_mean(mag: np.ndarray) -> float:
-    """Return the magnitude of the mean flux, which is what the catalogues list."""
-    brightest = mag.min()
-    flux = np.exp(-0.4 * np.log(10) * (mag - brightest))
-    return float(brightest - 2.5 * np.log10(flux.sum() / len(mag)))
+def joined(series: Sequence[Photometry]) -> tuple[np.ndarray, Segments]:
+    """Lay series end to end as (3, n) times, magnitudes and errors, which are NaN if unknown."""
+    parts = Segments(np.array([len(points) for points in series]))
+    values = np.empty((3, parts.total))
+    for part, points in zip(parts, series, strict=True):
+        values[0, part], values[1, part] = points.time, points.mag
+        values[2, part] = np.nan if points.err is None else points.err
+    return values, parts
+
+
+def intensity_means(mag: np.ndarray, parts: Segments, kept: np.ndarray) -> np.ndarray:
+    """Return the magnitude of each series' mean flux, which is what the catalogues list."""
+    level = parts.mean(mag)
+    flux = np.exp(np.clip(-0.4 * np.log(10) * (mag - parts.spread(level)), -300, 300))
+    return level - 2.5 * np.log10(parts.sum(flux * kept) / parts.sum(kept))

@@ -6,29 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from varstar_dash.errors import VarstarError
+from varstar_dash.science.folded import fold_stars
 from varstar_dash.science.folding import PHASES, PIXELS, Method, fold
 from varstar_dash.science.fourier import Fourier, fit_fourier
-from varstar_dash.science.linear import interpolate
-from varstar_dash.science.photometry import Photometry
+from varstar_dash.science.linear import linear_curves
+from varstar_dash.science.photometry import Photometry, joined
+from varstar_dash.science.segments import Segments
 from varstar_dash.science.smooth import fit_smooth
-from varstar_dash.science.spline import evaluate
 
 FEWEST_POINTS = 10
-_DRIFTING = 3.0
-"""Scatter of this many times the errors is the star's own, from cycle to cycle."""
-
-MEASUREMENTS = (
-    "epoch",
-    "points",
-    "shift",
-    "amplitude",
-    "amplitude_err",
-    "noise",
-    "smooth_error",
-    "coherence",
-    *Fourier._fields,
-)
-"""The names of `Shape.measurements()`, which become columns of a collection."""
+FLAT = "The folded light curve is flat, so it has no shape to scale."
+_MOST_CYCLES = 1e12
+"""Beyond this, a float64 time does not give the phase to one pixel."""
+_LARGEST_MAGNITUDE = 1e30
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,19 +64,20 @@ class Shape:
         mag = self.unscale(self.smooth, "smooth")
         return np.interp(np.mod(phase, 1), np.append(PHASES, 1), np.append(mag, mag[0]))
 
-    def measurements(self) -> tuple[float, ...]:
-        """Return the values that `MEASUREMENTS` names."""
-        return (
-            self.epoch,
-            len(self.rejected),
-            self.shift,
-            self.amplitude,
-            self.amplitude_err,
-            self.noise,
-            self.smooth_error,
-            self.coherence,
-            *self.fourier,
-        )
+
+@dataclass(frozen=True, eq=False)
+class Shapes:
+    """The fields of `Shape` for many stars. Those of a `flat` star mean nothing."""
+
+    curves: dict[Method, np.ndarray]
+    """(stars, 1000) float32"""
+    ranges: dict[Method, np.ndarray]
+    """(stars, 2)"""
+    rejected: np.ndarray
+    """(points,)"""
+    measured: dict[str, np.ndarray]
+    """(stars,) for each number in `Shape` and `Fourier`."""
+    flat: np.ndarray
 
 
 def fit_shape(
@@ -97,81 +88,83 @@ def fit_shape(
     Without an epoch, phase 0 is the smooth curve's maximum light, or its minimum if `eclipsing`.
     Nothing else depends on either, so no label reaches the fit.
     """
-    time, mag, err = _checked(photometry, period)
-    origin = float(time.min())
-    phase = fold(time, period, origin)
-    order = phase.argsort()
-    level = float(mag[0])  # sums of squares keep their digits about a nearby level
-    phase, mag, err = phase[order], mag[order] - level, err[order]
-
-    linear, smooth, variance = np.empty((3, PIXELS))
-    fit = fit_smooth(phase, mag, err)
-    if fit.noise * len(err) > _DRIFTING * err.sum():
-        share = _independent_share(time, period)
-        if share.min() < 1:
-            fit = fit_smooth(phase, mag, err, share[order])
-    if epoch is None or math.isnan(epoch):
-        evaluate(fit.coefficients, PHASES, 0.0, smooth)
-        epoch = origin + period * int(smooth.argmax() if eclipsing else smooth.argmin()) / PIXELS
-    start = (epoch - origin) / period % 1 % 1  # the first % can round up to 1
-    interpolate(phase, mag, start, linear)
-    evaluate(fit.coefficients, PHASES, start, smooth)
-    evaluate(fit.variances, PHASES, start, variance)
-
-    brightest, faintest = smooth.argmin(), smooth.argmax()
-    linear, linear_range = _scaled(linear, linear.min(), linear.max(), level)
-    smooth, smooth_range = _scaled(smooth, smooth[brightest], smooth[faintest], level)
-    amplitude = smooth_range[1] - smooth_range[0]
-    rejected = np.empty(len(order), bool)
-    rejected[order] = fit.weights == 0
+    if fault := unfit_reason(photometry, period):
+        raise VarstarError(fault)
+    values, stars = joined([photometry])
+    periods, epochs = np.array([[period], [epoch]], np.float64)
+    shapes = fit_shapes(Photometry(*values), stars, periods, epochs, np.array([eclipsing]))
+    if shapes.flat[0]:
+        raise VarstarError(FLAT)
+    numbers = {name: column[0].item() for name, column in shapes.measured.items()}
+    fourier = Fourier(*(numbers.pop(name) for name in Fourier._fields))
     return Shape(
-        linear=linear,
-        smooth=smooth,
-        linear_range=linear_range,
-        smooth_range=smooth_range,
-        rejected=rejected,
-        period=period,
-        epoch=float(epoch),
-        shift=int(faintest),
-        amplitude=amplitude,
-        amplitude_err=math.sqrt(variance[brightest] + variance[faintest]),
-        noise=fit.noise / amplitude,
-        smooth_error=math.sqrt(variance.sum() / PIXELS) / amplitude,
-        coherence=fit.coherence,
-        freedom=fit.freedom,
-        fourier=fit_fourier(phase, mag, fit.weights),
+        linear=shapes.curves["linear"][0],
+        smooth=shapes.curves["smooth"][0],
+        linear_range=tuple(shapes.ranges["linear"][0].tolist()),
+        smooth_range=tuple(shapes.ranges["smooth"][0].tolist()),
+        rejected=shapes.rejected,
+        fourier=fourier,
+        **numbers,
     )
 
 
-def _checked(photometry: Photometry, period: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def unfit_reason(photometry: Photometry, period: float) -> str | None:
+    """Say why a star cannot go to `fit_shapes`, if it cannot."""
     if not 0 < period < math.inf:
-        raise VarstarError(f"The period must be a positive number of days, not {period}.")
+        return f"The period must be a positive number of days, not {period}."
     if len(photometry) < FEWEST_POINTS:
-        raise VarstarError(f"The light curve has fewer than the {FEWEST_POINTS} points it needs.")
-    time = np.asarray(photometry.time, dtype=np.float64)
-    mag = np.asarray(photometry.mag, dtype=np.float64)
-    if not math.isfinite(time.sum() + mag.sum()):
-        raise VarstarError("A time or a magnitude is not a finite number. Leave those points out.")
-    if photometry.err is None:
-        return time, mag, np.zeros(len(time))
-    err = np.asarray(photometry.err, dtype=np.float64)
-    if not (err.min() > 0 and err.max() < math.inf):
-        known = np.isfinite(err) & (err > 0)
-        err = np.where(known, err, np.median(err[known]) if known.any() else 0.0)
-    return time, mag, err
+        return f"The light curve has fewer than the {FEWEST_POINTS} points that it needs."
+    latest = float(np.abs(photometry.time).max())
+    if not (latest < math.inf and np.abs(photometry.mag).max() < _LARGEST_MAGNITUDE):
+        return "A time or a magnitude is not a finite number. Leave those points out."
+    if latest > period * _MOST_CYCLES:
+        return f"A period of {period} days is too short to fold these times on."
+    return None
 
 
-def _independent_share(time: np.ndarray, period: float) -> np.ndarray:
-    """Discount the points of a densely watched stretch, which all repeat one cycle's quirks."""
-    stretch = np.floor((time - time.min()) / period * 50)
-    _, which, counts = np.unique(stretch, return_inverse=True, return_counts=True)
-    return np.minimum(2 * np.median(counts) / counts, 1.0)[which]
+@np.errstate(divide="ignore", invalid="ignore", over="ignore")  # a flat star must not stop the rest
+def fit_shapes(
+    photometry: Photometry,
+    stars: Segments,
+    period: np.ndarray,
+    epoch: np.ndarray,
+    eclipsing: np.ndarray,
+) -> Shapes:
+    """Do `fit_shape` for stars whose points lie end to end. An epoch to be measured is NaN."""
+    points = fold_stars(photometry, stars, period)
+    fit = fit_smooth(points)
+    if not (known := np.isfinite(epoch)).all():
+        cycle = fit.curves(np.zeros(len(stars)))
+        extreme = np.where(eclipsing, cycle.argmax(axis=1), cycle.argmin(axis=1))
+        epoch = np.where(known, epoch, points.origin + period * extreme / PIXELS)
+    start = np.nan_to_num(fold(epoch, period, points.origin))
 
+    smooth = fit.curves(start)
+    brightest, faintest = smooth.argmin(axis=1), smooth.argmax(axis=1)
+    curves: dict[Method, np.ndarray] = {"linear": linear_curves(points, start), "smooth": smooth}
+    ranges, flat = {}, np.zeros(len(stars), bool)
+    for method, mag in curves.items():
+        bright, faint = mag.min(axis=1, keepdims=True), mag.max(axis=1, keepdims=True)
+        mag -= bright
+        mag /= faint - bright
+        curves[method] = mag.astype(np.float32)
+        ranges[method] = points.level[:, None] + np.hstack([bright, faint])
+        flat |= ~(faint - bright > 1e-7)[:, 0]
 
-def _scaled(
-    curve: np.ndarray, bright: float, faint: float, level: float
-) -> tuple[np.ndarray, tuple[float, float]]:
-    if not faint - bright > 1e-7:
-        raise VarstarError("The folded light curve is flat, so it has no shape to scale.")
-    scaled = ((curve - bright) / (faint - bright)).astype(np.float32)
-    return scaled, (float(level + bright), float(level + faint))
+    rejected = np.zeros(stars.total, bool)
+    rejected[points.order[fit.weights == 0]] = True
+    amplitude = ranges["smooth"][:, 1] - ranges["smooth"][:, 0]
+    at_extremes = [fit.variance_at(start + pixel / PIXELS) for pixel in (brightest, faintest)]
+    measured = {
+        "period": period,
+        "epoch": epoch,
+        "shift": faintest,
+        "amplitude": amplitude,
+        "amplitude_err": np.sqrt(sum(at_extremes)),
+        **fit_fourier(points, fit.weights),
+        "noise": fit.noise / amplitude,
+        "smooth_error": np.sqrt(fit.knots.mean(fit.variances)) / amplitude,
+        "coherence": fit.coherence,
+        "freedom": fit.freedom,
+    }
+    return Shapes(curves, ranges, rejected, measured, flat)

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from varstar_dash.science.folding import METHODS
-from varstar_dash.science.shape import MEASUREMENTS
 from varstar_dash.sources.chunks import Fitted
 from varstar_dash.sources.star_table import block_order
 from varstar_dash.store import matrix, series
@@ -18,7 +17,8 @@ from varstar_dash.store.collection import STARS_FILE
 
 NO_PHOTOMETRY = "It is in the catalogue, but has no light curve."
 _LISTED_TWICE = "It is listed more than once, and another entry is in the collection."
-_TYPES = {"epoch": np.float64, "points": np.int32, "shift": np.int16}
+_TYPES = {"period": "f8", "epoch": "f8", "points": "i4", "shift": "i2", "epoch_measured": "?"}
+"""The other measured columns are float32."""
 
 
 class Assembly:
@@ -29,12 +29,12 @@ class Assembly:
         self._order = block_order(table)
         self._slots = np.argsort(self._order)
         self._fitted = np.zeros(len(table), bool)
-        self._columns = {n: np.zeros(len(table), _TYPES.get(n, np.float32)) for n in MEASUREMENTS}
+        self._columns: dict[str, np.ndarray] = {}
         self._failures: dict[int, str] = {}
-        self._unread: dict[str, int] = {}
+        self._remarks: dict[str, list[int]] = defaultdict(list)
+        self._dropped = np.zeros(len(table), np.int32)
         self._records: list[np.ndarray] = []
         self._bands: list[pd.Categorical] = []
-        self._dropped = 0
         self.done = 0
         """The number of stars fitted or refused so far."""
         with ExitStack() as files:
@@ -46,19 +46,25 @@ class Assembly:
 
     def add(self, fitted: Fitted) -> None:
         """Write a chunk's curves and points, and remember the little else."""
-        for method, file in self._matrices.items():
-            matrix.write_rows(file, self._slots[fitted.rows], fitted.curves[method])
-        if fitted.bands:
-            series.append_points(self._points, fitted.points)
-            self._records.append(fitted.series)
-            self._bands.append(pd.Categorical(fitted.bands))
-        self._fitted[fitted.rows] = True
-        for column, values in zip(self._columns.values(), fitted.measurements.T, strict=True):
-            column[fitted.rows] = values
+        for stars in fitted.stars:
+            for method, file in self._matrices.items():
+                matrix.write_rows(file, self._slots[stars.rows], stars.curves[method])
+            for name, values in stars.columns.items():
+                if name not in self._columns:
+                    self._columns[name] = np.zeros(len(self._table), _TYPES.get(name, "f4"))
+                self._columns[name][stars.rows] = values
+            self._fitted[stars.rows] = True
+            self.done += len(stars.rows)
+        for points in fitted.points:
+            series.append_points(self._points, points.values)
+            self._records.append(points.records)
+            self._bands.append(pd.Categorical(points.bands))
+        for row, remark in fitted.remarks:
+            self._remarks[remark].append(row)
+        for row, count in fitted.dropped:
+            self._dropped[row] += count
         self._failures |= fitted.failures
-        self._unread |= fitted.unread
-        self._dropped += fitted.dropped
-        self.done += len(fitted.rows) + len(fitted.failures)
+        self.done += len(fitted.failures)
 
     def choose(self, identity: pd.Series) -> tuple[np.ndarray, dict[str, list[str]]]:
         """Return a mask of the catalogue rows to keep, and the others' ids by reason."""
@@ -74,14 +80,16 @@ class Assembly:
             reasons[self._failures.get(row, reason)].append(star_id)
         return kept, dict(reasons)
 
-    def notes(self) -> dict[str, str]:
-        """Describe what was left out of stars that were kept."""
-        notes = {}
-        if self._dropped:
-            notes["Points left out"] = f"{self._dropped:,} entries that are not measurements"
-        if unread := sorted(why for why, row in self._unread.items() if self._fitted[row]):
-            notes["Other bands left out"] = " ".join(unread)
-        return notes
+    def remarks(self, kept: np.ndarray) -> dict[str, str]:
+        """Return each remark on the kept stars, with how many it applies to."""
+        found = {}
+        if dropped := int(self._dropped[kept].sum()):
+            stars = self._describe(np.flatnonzero(kept & (self._dropped > 0)))
+            found["Points left out"] = f"{dropped:,} that are not usable measurements, in {stars}"
+        for remark, rows in sorted(self._remarks.items()):
+            if kept[rows].any():
+                found[remark] = self._describe(np.unique(np.compress(kept[rows], rows)))
+        return found
 
     def finish(self, kept: np.ndarray) -> tuple[dict[str, int], dict[str, str]]:
         """Complete the files. Returns the counts by class, and `digests` for `Stage.publish`."""
@@ -110,6 +118,10 @@ class Assembly:
         """Close the files."""
         self._files.close()
 
+    def _describe(self, rows: np.ndarray) -> str:
+        first = self._table["id"].iloc[rows[0]]
+        return f"{len(rows):,} stars, such as {first}" if len(rows) > 1 else first
+
     def _index(self, positions: np.ndarray) -> pd.DataFrame:
         """List the kept stars' series by row in the collection, the main band first."""
         index = pd.DataFrame(np.concatenate(self._records))
@@ -126,8 +138,7 @@ class Assembly:
         stars = self._table.iloc[positions].reset_index(drop=True)
         for name in stars.select_dtypes("category"):
             stars[name] = stars[name].cat.remove_unused_categories()
-        stars["epoch_measured"] = stars["epoch"].isna()
-        for name in MEASUREMENTS:
+        for name in list(self._columns):
             stars[name] = self._columns.pop(name)[positions]
         for name, band in (("i_mag", "I"), ("v_mag", "V")):
             chosen = (index["band"] == band).to_numpy()

@@ -38,9 +38,9 @@ def build_collection(
     """Fit every star that `chunks` brings photometry for, and publish them as `name`.
 
     `catalogue` needs `id` and `period`. It may have `galaxy`, `field`, `class`, `subtype`,
-    `survey`, `epoch`, `i_mag`, `v_mag`, `ra` and `dec`, and two columns that are not stored:
-    `table`, the file that a row came from, and `identity`, equal for rows that are one star (by
-    default the id). Of such rows the first with a usable curve is kept.
+    `survey`, `epoch`, `i_mag`, `v_mag`, `ra`, `dec` and `period_searched`, and two columns that
+    are not stored: `table`, the file that a row came from, and `identity`, equal for rows that are
+    one star (by default the id). Of such rows the first with a usable curve is kept.
 
     `left_out` holds the ids that the caller has already refused, by reason. `scheduler` is the
     address of a Dask cluster. Memory does not grow with the amount of photometry.
@@ -49,7 +49,7 @@ def build_collection(
     ephemerides = Ephemerides(
         table["period"].to_numpy(), table["epoch"].to_numpy(), (table["class"] == "EB").to_numpy()
     )
-    check = _PeriodCheck(catalogue)
+    check = _PeriodCheck(catalogue, searched=table["period_searched"].to_numpy())
     with (
         staging(name, replace=replace) as stage,
         closing(Assembly(stage.folder, table)) as assembly,
@@ -73,7 +73,7 @@ def build_collection(
         progress("Writing the collection", 1, 2)
         stage.publish(
             kind="curves",
-            origin=changed(origin, provenance=origin.provenance | assembly.notes()),
+            origin=changed(origin, provenance=origin.provenance | assembly.remarks(kept)),
             counts=counts,
             left_out=reasons,
             digests=digests,
@@ -85,15 +85,18 @@ def build_collection(
 class _PeriodCheck:
     """Stops an import in which a table's periods do not fold its photometry."""
 
-    def __init__(self, catalogue: pd.DataFrame) -> None:
+    def __init__(self, catalogue: pd.DataFrame, *, searched: np.ndarray) -> None:
         tables = pd.Categorical(catalogue.get("table", ["the catalogue"]))
+        self._listed = ~searched
         self._names = tables.categories
         self._table = np.broadcast_to(tables.codes, len(catalogue))
         self._fitted, self._folding = np.zeros((2, len(self._names)), int)
 
     def add(self, fitted: Fitted) -> None:
-        np.add.at(self._fitted, self._table[fitted.rows], 1)
-        np.add.at(self._folding, self._table[fitted.rows], fitted.folds)
+        for stars in fitted.stars:
+            tables, listed = self._table[stars.rows], self._listed[stars.rows]
+            np.add.at(self._fitted, tables, listed)
+            np.add.at(self._folding, tables, listed & stars.folds)
         self.judge(_ENOUGH_TO_JUDGE, share=_LEAST_FOLDING / 4)
 
     def judge(self, fewest: int, *, share: float = _LEAST_FOLDING) -> None:

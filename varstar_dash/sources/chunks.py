@@ -4,16 +4,22 @@ It writes nothing, so a chunk can be run twice, or on another machine, with the 
 """
 
 import hashlib
-import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from varstar_dash.errors import VarstarError
-from varstar_dash.science.folding import METHODS, PIXELS, Method
-from varstar_dash.science.photometry import Photometry, intensity_mean
-from varstar_dash.science.shape import MEASUREMENTS, Shape, fit_shape
+from varstar_dash.science.folding import Method
+from varstar_dash.science.photometry import Photometry, intensity_means, joined
+from varstar_dash.science.segments import Segments
+from varstar_dash.science.shape import FLAT, fit_shapes, unfit_reason
+
+_BATCH_POINTS = 100_000
+"""Stars are fitted this many points at a time, so that the arrays stay in the processor's cache."""
+
+_SERIES_RECORD = np.dtype(
+    [("row", "i4"), ("count", "i4"), ("main", "?"), ("mean", "f8"), ("digest", "u8")]
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,12 @@ class Series:
     """Whether the star's curves come from this band."""
     dropped: int = 0
     """How many entries of the source were not measurements."""
+    period: float | None = None
+    """Overrides the catalogue's."""
+    epoch: float | None = None
+    """Overrides the catalogue's. NaN asks for it to be measured."""
+    remarks: tuple[str, ...] = ()
+    """What the user should know about this star, worded alike for all stars that it applies to."""
 
 
 Chunk = Callable[[], Iterable[Series]]
@@ -43,85 +55,119 @@ class Ephemerides:
     eclipsing: np.ndarray
 
 
-SERIES_RECORD = np.dtype(
-    [("row", "i4"), ("count", "i4"), ("main", "?"), ("mean", "f8"), ("digest", "u8")]
-)
+@dataclass(frozen=True, eq=False)
+class FittedStars:
+    """The curves and the measured columns of the stars at the catalogue positions `rows`."""
+
+    rows: np.ndarray
+    curves: dict[Method, np.ndarray]
+    columns: dict[str, np.ndarray]
+    folds: np.ndarray
+    """Whether the period gives a significant curve."""
+
+
+@dataclass(frozen=True, eq=False)
+class RawPoints:
+    """(3, n) times, magnitudes and errors, with a record and a band for each series in them."""
+
+    values: np.ndarray
+    records: np.ndarray
+    bands: list[str]
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
     """What a chunk adds to a collection."""
 
-    rows: np.ndarray
-    """(n,) catalogue positions of the stars that were fitted."""
-    curves: dict[Method, np.ndarray]
-    measurements: np.ndarray
-    """(n, len(MEASUREMENTS))"""
-    folds: np.ndarray
-    """(n,) bool: whether the period gives a significant curve."""
-    series: np.ndarray
-    """A `SERIES_RECORD` for each series in `points`, whose bands are `bands`."""
-    bands: list[str]
-    points: np.ndarray
-    """(3, points) times, magnitudes and errors."""
-    failures: dict[int, str]
+    stars: list[FittedStars] = field(default_factory=list)
+    points: list[RawPoints] = field(default_factory=list)
+    failures: dict[int, str] = field(default_factory=dict)
     """Why a star is left out, by catalogue position."""
-    unread: dict[str, int]
-    """Why a band other than the main one is left out, and of which star."""
-    dropped: int
+    remarks: list[tuple[int, str]] = field(default_factory=list)
+    dropped: list[tuple[int, int]] = field(default_factory=list)
 
 
 def fit_chunk(chunk: Chunk, ephemerides: Ephemerides) -> Fitted:
     """Read a chunk and fit its stars. A star that fails does not stop the rest."""
-    shapes: dict[int, Shape] = {}
-    folds, records, bands, arrays = [], [], [], [np.empty((3, 0))]
-    failures, unread, dropped = {}, {}, 0
+    fitted = Fitted()
+    main, others = [], []
     for series in chunk():
         row, points = series.row, series.photometry
-        try:
+        fitted.remarks.extend((row, remark) for remark in series.remarks)
+        if series.dropped:
+            fitted.dropped.append((row, series.dropped))
+        if not series.main:
             if isinstance(points, str):
-                raise VarstarError(points)
-            if series.main:
-                period, epoch = float(ephemerides.period[row]), float(ephemerides.epoch[row])
-                shape = fit_shape(points, period, epoch, eclipsing=ephemerides.eclipsing[row])
-                shapes[row] = shape
-                folds.append(_folds(shape, points))
-        except VarstarError as error:
-            if series.main:
-                failures[row] = str(error)
-            else:
-                unread[str(error)] = row
-            continue
-        dropped += series.dropped
-        if len(points):
-            values = np.empty((3, len(points)))
-            values[0], values[1] = points.time, points.mag
-            values[2] = np.nan if points.err is None else points.err
-            digest = int.from_bytes(hashlib.sha256(values.data).digest()[:8])
-            mag = points.mag[~shapes[row].rejected] if series.main else points.mag
-            records.append((row, len(points), series.main, intensity_mean(mag), digest))
-            bands.append(series.band)
-            arrays.append(values)
-    fitted = shapes.values()
-    return Fitted(
-        rows=np.array(list(shapes), int),
-        curves={
-            method: np.array([s.curve(method) for s in fitted], np.float32).reshape(-1, PIXELS)
-            for method in METHODS
-        },
-        measurements=np.array([s.measurements() for s in fitted]).reshape(-1, len(MEASUREMENTS)),
-        folds=np.array(folds, bool),
-        series=np.array(records, SERIES_RECORD),
-        bands=bands,
-        points=np.concatenate(arrays, axis=1),
-        failures=failures,
-        unread=unread,
-        dropped=dropped,
+                fitted.remarks.append((row, f"Band {series.band} left out. {points}"))
+            elif len(points):
+                others.append((series, points))
+        elif isinstance(points, str):
+            fitted.failures[row] = points
+        elif fault := unfit_reason(points, _given(series.period, ephemerides.period[row])):
+            fitted.failures[row] = fault
+        else:
+            main.append((series, points))
+
+    for batch, values, parts in _batches(main):
+        kept = _fit(batch, Photometry(*values), parts, ephemerides, fitted)
+        fitted.points.append(_raw_points(batch, values, parts, kept))
+    for batch, values, parts in _batches(others):
+        fitted.points.append(_raw_points(batch, values, parts, np.ones(parts.total, bool)))
+    return fitted
+
+
+def _given(override: float | None, listed: float) -> float:
+    return float(listed if override is None else override)
+
+
+def _batches(
+    entries: list[tuple[Series, Photometry]],
+) -> Iterator[tuple[list[Series], np.ndarray, Segments]]:
+    ends = np.cumsum([len(points) for _, points in entries])
+    start = 0
+    for stop in (np.flatnonzero(np.diff(ends // _BATCH_POINTS, append=-1)) + 1).tolist():
+        batch = entries[start:stop]
+        yield [series for series, _ in batch], *joined([points for _, points in batch])
+        start = stop
+
+
+def _fit(
+    batch: list[Series], points: Photometry, parts: Segments, listed: Ephemerides, fitted: Fitted
+) -> np.ndarray:
+    """Add the batch's stars to `fitted`, and return a mask of the points that their fits kept."""
+    rows = np.array([series.row for series in batch])
+    period = np.array([_given(series.period, listed.period[series.row]) for series in batch])
+    epoch = np.array([_given(series.epoch, listed.epoch[series.row]) for series in batch])
+    shapes = fit_shapes(points, parts, period, epoch, listed.eclipsing[rows])
+    fitted.failures.update(dict.fromkeys(rows[shapes.flat].tolist(), FLAT))
+
+    # A fold counts if it explains more than chance would, and is more than the series unfolded.
+    coherence = shapes.measured["coherence"]
+    evidence = -parts.counts * np.log(np.maximum(1 - coherence, 1e-12))
+    span = parts.max(points.time) - parts.min(points.time)
+    folds = (coherence > 0.25) & (evidence > 15) & (span > period)
+
+    columns = shapes.measured | {"points": parts.counts, "epoch_measured": ~np.isfinite(epoch)}
+    good = ~shapes.flat
+    fitted.stars.append(
+        FittedStars(
+            rows[good],
+            {method: curves[good] for method, curves in shapes.curves.items()},
+            {name: column[good] for name, column in columns.items() if name != "freedom"},
+            folds[good],
+        )
     )
+    return ~shapes.rejected
 
 
-def _folds(shape: Shape, photometry: Photometry) -> bool:
-    """Whether the curve explains more than chance would, over more than one cycle."""
-    evidence = -len(photometry) * math.log(max(1 - shape.coherence, 1e-12))
-    cycles = (photometry.time.max() - photometry.time.min()) / shape.period
-    return shape.coherence > 0.25 and evidence > 15 and cycles > 1
+def _raw_points(
+    batch: list[Series], values: np.ndarray, parts: Segments, kept: np.ndarray
+) -> RawPoints:
+    records = np.empty(len(batch), _SERIES_RECORD)
+    records["row"] = [series.row for series in batch]
+    records["main"] = [series.main for series in batch]
+    records["count"] = parts.counts
+    records["mean"] = intensity_means(values[1], parts, kept)
+    digests = (hashlib.sha256(values[:, part].tobytes()).digest()[:8] for part in parts)
+    records["digest"] = np.frombuffer(b"".join(digests), "<u8")
+    return RawPoints(values, records, [series.band for series in batch])

@@ -1,18 +1,17 @@
 """Importing a tree of the OGLE archive, or one folder of it."""
 
 import os
-import tarfile
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
-from isal import igzip, isal_zlib
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.ogle import TABLES, read_folder, tables_in
 from varstar_dash.formats.ogle_photometry import read_photometry
+from varstar_dash.formats.tar_stream import archived_files
 from varstar_dash.progress import Progress, silent
 from varstar_dash.sources.build import build_collection
 from varstar_dash.sources.chunks import Chunk, Series
@@ -24,8 +23,8 @@ from varstar_dash.store.registry import require_free
 _BANDS = ("I", "V")
 # A folder with phot_ogle4 keeps the earlier surveys' photometry apart, and so do we.
 _PHOTOMETRY = ("phot_ogle4", "phot", "phot_ogle3")
-_CHUNK_FILES = 256
-_CHUNK_BYTES = 4_000_000
+_CHUNK_FILES = 500
+_CHUNK_BYTES = 2_000_000
 _LARGEST_FILE = 100_000_000
 """Bytes. OGLE's longest light curves take under a million."""
 
@@ -55,9 +54,10 @@ def import_ogle(
     `provenance` replaces the record of the path, for a caller that knows a better source.
     """
     require_free(name, replace=replace)
-    root = Path(path).expanduser().absolute()
+    root = Path(path).expanduser().resolve()
     folders = _find_folders(root)
-    tables, left_out = {}, {}
+    tables: dict[Path, pd.DataFrame] = {}
+    left_out: dict[str, list[str]] = {}
     for done, folder in enumerate(folders):
         progress("Reading the tables", done, len(folders))
         tables[folder], refused = read_folder(folder, shown_as=folder.relative_to(root))
@@ -135,23 +135,18 @@ def _loose_files(folder: Path, shown: Path, wanted: dict[str, dict[str, int]]) -
 
 
 def _archived_files(path: Path, shown: Path, wanted: dict[str, dict[str, int]]) -> Iterator[_File]:
-    try:
-        with igzip.open(path) as stream, tarfile.open(fileobj=stream, mode="r:") as archive:
-            while member := archive.next():
-                archive.members.clear()  # type: ignore[attr-defined]
-                *_, band, file = f"/{member.name}".split("/")
-                star = file.removesuffix(".dat")
-                if member.isfile() and star in wanted.get(band, ()):
-                    stream.seek(member.offset_data)
-                    text = stream.read(member.size if member.size <= _LARGEST_FILE else 0)
-                    name = f"{shown}/{band}/{file}"
-                    yield _File(wanted[band].pop(star), band, name, member.size, text)
-            while stream.read(1 << 20):  # gzip's checksum is at the very end
-                pass
-    except (tarfile.TarError, EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
-        raise VarstarError(
-            f"{path} is cut short or is not a gzipped tar archive ({error}). Download it again."
-        ) from error
+    def place(name: str) -> tuple[str, str]:
+        *_, band, file = f"/{name}".split("/")
+        return band, file.removesuffix(".dat")
+
+    def is_wanted(name: str) -> bool:
+        band, star = place(name)
+        return star in wanted.get(band, ())
+
+    for name, text in archived_files(path, is_wanted, largest=_LARGEST_FILE):
+        band, star = place(name)
+        size = _LARGEST_FILE + 1 if text is None else len(text)
+        yield _File(wanted[band].pop(star), band, f"{shown}/{band}/{star}.dat", size, text or b"")
 
 
 def _chunks(files: Iterable[_File]) -> Iterator[Chunk]:

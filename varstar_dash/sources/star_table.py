@@ -23,6 +23,7 @@ def standard_table(catalogue: pd.DataFrame) -> pd.DataFrame:
     for name in _NUMBERS:
         values = given[name].astype(np.float64) if name in given else pd.Series(np.nan, given.index)
         table[name] = values.where(np.isfinite(values)) if np.isinf(values).any() else values
+    table["period_searched"] = table["period"].isna() | given.get("period_searched", False)
     return table
 
 

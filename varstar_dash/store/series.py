@@ -1,6 +1,7 @@
 """Raw photometry: one Parquet file of points, and an index of where each series lies in it."""
 
 import threading
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +51,8 @@ class SeriesReader:
         self._index_file = pa.OSFile(str(folder / INDEX_FILE))
         self._lock = threading.Lock()
         self._points: pq.ParquetFile | None = None
+        # Reading star after star, as an export does, decodes each group once.
+        self._group = lru_cache(maxsize=8)(self._decode)
 
     def read(self, row: int) -> dict[str, Photometry]:
         """Return a star's photometry by band, beginning with the band of its curves."""
@@ -74,8 +77,14 @@ class SeriesReader:
         self._points = points
 
     def _slice(self, start: int, count: int) -> np.ndarray:
-        assert self._points is not None
         first, last = self._edges.searchsorted([start, start + count - 1], side="right") - 1
-        table = self._points.read_row_groups(range(first, last + 1), use_threads=False)
-        table = table.slice(start - self._edges[first], count)
+        parts = [
+            self._group(group)[:, max(start - edge, 0) : start + count - edge]
+            for group, edge in enumerate(self._edges[first : last + 1], first)
+        ]
+        return np.concatenate(parts, axis=1)
+
+    def _decode(self, group: int) -> np.ndarray:
+        assert self._points is not None
+        table = self._points.read_row_group(int(group), use_threads=False)
         return np.stack([column.to_numpy() for column in table.columns])

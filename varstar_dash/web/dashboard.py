@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Dash, Input, Output, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, _dash_renderer, dcc, html
 from flask import Flask
 
 from varstar_dash.resources import bundled
@@ -41,6 +41,7 @@ _INDEX = """<!DOCTYPE html>
 
 def mount(server: Flask, url_prefix: str) -> Dash:
     """Add the dashboard to `server`, under a prefix that begins and ends with a slash."""
+    _dash_renderer._set_react_version("19.2.4")  # as dash-mantine-components requires
     app = Dash(
         __name__,
         server=server,  # type: ignore[arg-type]

@@ -9,6 +9,7 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_u
 from varstar_dash.analysis.luminosity import BANDS
 from varstar_dash.analysis.quantities import QUANTITIES
 from varstar_dash.errors import VarstarError
+from varstar_dash.science.classes import GROUPS
 from varstar_dash.web.explore.colouring import NAMED, colouring, legend
 from varstar_dash.web.explore.fit import fitted, selected
 from varstar_dash.web.explore.scatter import Plane, lit_layers, scatter_figure
@@ -131,9 +132,11 @@ def _register_summary(app: Dash) -> None:
     def summarise(view: View, before: Any) -> tuple[Any, ...]:
         result = fitted(view)
         count, share = result.components, result.explained[: result.components].sum()
-        words = f" · {count} component{'s' * (count > 1)} ({share:.1%}) · K = {view.clusters}"
-        if np.isfinite(result.ari):
-            words += f" · ARI {result.ari:.2f}"
+        words = f" · {count} component{'s' * (count > 1)} ({share:.1%}) · K = {len(result.cluster_names)}"
+        groups = {GROUPS.get(name, name) for name in result.crosstab.index}
+        if len(result.crosstab) > 1 and np.isfinite(result.ari):
+            ari, against = (result.ari, "groups") if len(groups) > 1 else (result.ari_classes, "classes")
+            words += f" · ARI {ari:.2f} with the {against}"
         stars = html.B(f"{len(result.sample):,} {'selected ' * bool(view.within)}stars")
         notes = [sentence(note, "note") for note in result.notes]
         return notes, [stars, words], legend(view, result), no_update if count == before else count

@@ -4,9 +4,9 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import numpy as np
-from dash import Dash, Output, html
+from dash import Dash, Input, Output, html
 
-from varstar_dash.analysis.options import FEATURES, LARGEST_SEED, MOST_CLUSTERS, MOST_COMPONENTS
+from varstar_dash.analysis.options import FEATURES, MOST_CLUSTERS
 from varstar_dash.store.opening import open_curves
 from varstar_dash.web.explore.view import FORM, View
 from varstar_dash.web.parts import controls
@@ -20,51 +20,23 @@ def sidebar(view: View) -> list[Any]:
 
 
 def _stars(view: View) -> html.Div:
-    ends = {"shortest": ("Period from", "at least"), "longest": ("to (days)", "at most")}
-    periods = [
-        controls.number(
-            FORM.bind(view, name),
-            label,
-            help=f"Fit only stars whose period is {bound} this many days.",
-            min=0,
-            placeholder="any",
-            hideControls=True,
-        )
-        for name, (label, bound) in ends.items()
-    ]
     return section(
         "Stars",
         collection_picker(FORM, view),
         name_picker(FORM, view, "galaxies", "Galaxies", help="MW is the bulge and the disk."),
         name_picker(FORM, view, "classes", "Classes", help="The catalogue's classes to fit."),
-        controls.row(*periods),
+        controls.period_range(FORM, view),
     )
 
 
 def _components(view: View) -> html.Div:
-    count = controls.whole_number(
-        FORM.bind(view, "components"),
-        "Components",
-        help="How many PCs and ICs to keep. Left empty, it is the fewest that hold 85% of the "
-        "variance.",
-        min=1,
-        max=MOST_COMPONENTS,
-        placeholder="auto",
-    )
-    seed = controls.whole_number(
-        FORM.bind(view, "seed"),
-        "Seed",
-        help="Where ICA and the clustering start. A sound result barely depends on it.",
-        min=0,
-        max=LARGEST_SEED,
-    )
     standardise = controls.toggle(
         FORM.bind(view, "standardise"),
         "Standardise each phase",
         help="PCA of the correlation matrix. The paper's Table 2 uses the covariance matrix.",
     )
     method = controls.method_switch(FORM.bind(view, "method"))
-    return section("PCA and ICA", method, controls.row(count, seed), standardise)
+    return section("PCA and ICA", method, controls.components_and_seed(FORM, view), standardise)
 
 
 def _clusters(view: View) -> html.Div:
@@ -126,6 +98,13 @@ def _relations(view: View) -> html.Div:
 
 
 def register_sidebar(app: Dash) -> None:
+    app.clientside_callback(
+        "(recipe) => Array(2).fill(recipe !== 'paper')",
+        Output(FORM.id("cluster_on"), "disabled"),
+        Output(FORM.id("features"), "disabled"),
+        Input(FORM.id("recipe"), "value"),
+    )
+
     @FORM.callback(
         app,
         Output(FORM.id("galaxies"), "children"),

@@ -78,7 +78,8 @@ def read_parquet(name: str, data: bytes, expect: Collection[str], limits: Limits
 
 def unnest(cells: pa.Table) -> pa.Table:
     """Turn columns of lists into one row per element, repeating the plain columns."""
-    plain, lists, parents = {}, {}, None
+    plain, parents = {}, None
+    lists: dict[str, pa.ChunkedArray] = {}
     for name, column in _fields(zip(cells.column_names, cells.columns, strict=True)):
         if not pa.types.is_nested(column.type):
             plain[name] = column

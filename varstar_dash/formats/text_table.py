@@ -220,7 +220,7 @@ def _parse(name: str, text: str, layout: _Layout) -> tuple[pa.Table, np.ndarray]
 
     columns = [pc.utf8_trim_whitespace(pa.chunked_array(part)) for part in zip(*parts, strict=True)]
     filled = np.array([pc.binary_length(column).to_numpy() > 0 for column in columns])
-    keep = filled.any(axis=0)
+    keep = filled.sum(axis=0) > 0
     keep[0] = False
     if layout.names:  # files that were joined repeat the header
         again = [pc.equal(c, n).to_numpy() for c, n in zip(columns, layout.names, strict=False)]

@@ -73,7 +73,8 @@ def match_files(folder: Path, stars: pd.DataFrame) -> tuple[dict[int, list[StarF
 
 def read_files(star: str, files: list[StarFile], columns: Mapping[str, str | None]) -> Bands:
     """Read one star's files. `columns` holds the user's choice of time, mag and err."""
-    merged, origins = Bands({}), {}
+    merged = Bands({})
+    origins: dict[str, Path] = {}
     for path, unnamed in files:
         try:
             bands = _read_file(star, path, unnamed, columns)

@@ -227,6 +227,6 @@ def _is_whole_gzip(path: Path) -> bool:
         with igzip.open(path) as stream:
             while stream.read(1 << 20):
                 pass
-    except (EOFError, igzip.BadGzipFile, isal_zlib.error):
+    except (EOFError, igzip.BadGzipFile, isal_zlib.error):  # type: ignore[misc]
         return False
     return True

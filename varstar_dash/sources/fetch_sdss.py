@@ -114,13 +114,13 @@ def fetch_sdss(
             "file,class\n" + "".join(f"cv/{f.file},CV\n" for f in cvs)
         )
         left_out = defaultdict(list)
-        for file, failure in download.failures.items():
-            left_out[f"was not downloaded: {failure.reason}"].append(file.removeprefix("spectra/"))
+        for lost, failure in download.failures.items():
+            left_out[f"was not downloaded: {failure.reason}"].append(lost.removeprefix("spectra/"))
         left_out["is in the list, but does not name an SDSS spectrum"] = other_rows
         provenance = {
             "Source": f"The SDSS archive at {source}",
             "CVs": f"Listed in {shown}",
-            "Comparison": f"{comparison} other fibres of each CV's plate, labelled by their headers",
+            "Comparison": f"{comparison} other fibres of each CV's plate, labelled by the headers",
         }
         return import_spectra(
             folder,
@@ -158,7 +158,7 @@ def read_list(path: Path) -> tuple[list[Fibre], list[str]]:
 
 
 def comparison_fibres(cvs: list[Fibre], listed: list[Fibre], count: int) -> list[Fibre]:
-    """Draw `count` fibres for each CV from its plate, avoiding any fibre that holds a `listed` CV."""
+    """Draw `count` fibres for each CV from its plate, never one that holds a `listed` CV."""
     chosen = []
     for (plate, mjd), on_plate in Counter((one.plate, one.mjd) for one in cvs).items():
         taken = {one.number for one in listed if one.plate == plate}

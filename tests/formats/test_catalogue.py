@@ -1,0 +1,103 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from varstar_dash.errors import VarstarError
+from varstar_dash.formats.catalogue import catalogue_names, read_catalogue
+from varstar_dash.formats.table import read_table
+
+CLEAN = """id,period,epoch,class,galaxy,I,V,RA,Dec
+007,0.5,5000.25,RRab,LMC,18.5,19.25,82.5,-0.5
+V 12 Cyg,,,,MW,99.99,,300,45.25
+"""
+
+
+def read(text):
+    return read_catalogue(read_table(("stars.csv", text.encode()), expect=catalogue_names()))
+
+
+def test_a_catalogue_gives_its_values_and_marks_what_is_missing():
+    first, second = read(CLEAN).stars.to_dict("records")
+    assert first == {
+        "id": "007",
+        "class": "RRab",
+        "subtype": "unknown",
+        "galaxy": "LMC",
+        "period": 0.5,
+        "epoch": 5000.25,
+        "i_mag": 18.5,
+        "v_mag": 19.25,
+        "ra": 82.5,
+        "dec": -0.5,
+    }
+    assert second["class"] == "unknown"
+    assert np.isnan([second[column] for column in ("period", "epoch", "i_mag", "v_mag")]).all()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace(",", ";").replace(".", ","),
+        "\ufeffMy stars\r\n\r\n" + CLEAN.replace(",", "\t").replace("\n", "\r\n\r\n"),
+        CLEAN.replace("RRab,LMC", "rrab,lmc").replace("MW", "Milky Way"),
+        CLEAN.replace("id,period,epoch,class", "Name,P (d),T0,Type").replace("I,V", "Imag,<V>"),
+        CLEAN.replace("period", "Period [h]").replace("007,0.5", "007,12"),
+        CLEAN.replace("82.5,-0.5", "05:30:00,-00:30:00").replace("300,45.25", "20 00 00,+45 15 00"),
+        CLEAN.replace("Cyg,,,", "Cyg,-99,NaN,N/A"),
+        CLEAN + CLEAN.splitlines()[1],
+    ],
+)
+def test_a_catalogue_reads_the_same_however_it_was_saved(text):
+    pd.testing.assert_frame_equal(read(text).stars, read(CLEAN).stars)
+
+
+@pytest.mark.parametrize(
+    ("given", "ours"),
+    [
+        ("RRAB,", ("RRab", "unknown")),
+        ("RRLyr,RRc", ("RRc", "RRc")),
+        ("DCEP,", ("FU", "unknown")),
+        ("DCEPS,", ("FO", "unknown")),
+        ("DCEP,FIRST_OVERTONE", ("FO", "FIRST_OVERTONE")),
+        ("DCEP,MULTI", ("DCEP", "MULTI")),
+        ("Cep,F", ("FU", "F")),
+        ("Cep,F/1O", ("Cep", "F/1O")),
+        ("CEP,", ("CEP", "unknown")),
+        ("RVA,", ("T2", "RVTau")),
+        ("EW,", ("EB", "EW")),
+        ("M,", ("Mira", "unknown")),
+        ("RRd,", ("RRd", "unknown")),
+    ],
+)
+def test_other_spellings_of_a_class_become_ours_only_where_they_are_sure(given, ours):
+    stars = read(f"id,class,subtype\na,{given}\n").stars
+    assert (stars["class"][0], stars["subtype"][0]) == ours
+
+
+def test_own_classes_that_differ_in_letter_case_are_one():
+    assert set(read("id,class\na,DSCT\nb,dSct\n").stars["class"]) == {"DSCT"}
+
+
+def test_the_notes_say_what_was_renamed_and_what_was_not_used():
+    notes = read("Name,Periode,Type\na,1.5,DCEP\n").notes
+    assert notes == {
+        "Columns": "id from 'Name', class from 'Type'",
+        "Columns not used": "Periode",
+        "Names": "DCEP is FU",
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,period\na,1\nb,about 2\n", "line 3: 'about 2' in column 'period'"),
+        ("id,period\na,1\nA,2\n", "line 3: 'A' is also in stars.csv, line 2"),
+        ("id,period\na,1\n,2\n", "line 3: the star has no id"),
+        ("id,dec\na,-95\n", "line 2: -95°"),
+        ("id,ra\na,05:30:00\nb,82.5\n", "line 3: '82.5'"),
+        ("number,period\n1,2\n", "no column called 'id'"),
+    ],
+)
+def test_a_doubtful_catalogue_is_refused_by_line(text, message):
+    with pytest.raises(VarstarError, match=message):
+        read(text)

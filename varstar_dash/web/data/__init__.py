@@ -1,0 +1,1 @@
+"""The Data page: what each collection holds, where it came from and what it lacks."""

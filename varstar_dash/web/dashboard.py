@@ -10,6 +10,7 @@ from flask import Flask
 
 from varstar_dash.resources import bundled
 from varstar_dash.web.cepheids.page import PAGE as CEPHEIDS
+from varstar_dash.web.data.page import PAGE as DATA
 from varstar_dash.web.explore.page import PAGE as EXPLORE
 from varstar_dash.web.form import alert
 from varstar_dash.web.page import Page
@@ -22,6 +23,7 @@ PAGES: dict[str, Page[Any]] = {
     "": EXPLORE,
     "cepheids": CEPHEIDS,
     "spectra": SPECTRA,
+    "data": DATA,
 }
 
 _THEME: Any = {

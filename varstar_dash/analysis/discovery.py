@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from varstar_dash.analysis.components import curve_rows, require_stars
-from varstar_dash.analysis.features import column, feature
+from varstar_dash.analysis.features import feature
 from varstar_dash.analysis.membership import class_codes
 from varstar_dash.analysis.options import whole_number
 from varstar_dash.errors import VarstarError
@@ -63,7 +63,7 @@ def oddest(sample: Sample, count: int = 50) -> pd.DataFrame:
     """
     count = _checked(count)
     require_stars(sample, 3, "a search for odd curves")
-    scales = np.hypot(2 * column(sample, "smooth_error"), _VISIBLE)
+    scales = np.hypot(2 * sample.column("smooth_error").to_numpy(), _VISIBLE)
     best, scores = most_isolated(signatures(sample), scales, count)
     return _listing(sample.collection, sample.rows[best], score=scores)
 
@@ -87,7 +87,7 @@ def misfits(sample: Sample, count: int = 50) -> pd.DataFrame:
         )
     classes = [np.flatnonzero(codes == code) for code in present]
     judged = sample.rows[sizes[codes[sample.rows]] > 1]  # the one star of a class defines it
-    errors = column(everyone, "smooth_error")
+    errors = everyone.column("smooth_error").to_numpy()
     rows, ratio, rival, share = strangers(misfit_space(everyone), classes, errors, judged)
     best = largest(ratio, count)
     return _listing(
@@ -102,7 +102,7 @@ def misfits(sample: Sample, count: int = 50) -> pd.DataFrame:
 def signatures(sample: Sample) -> np.ndarray:
     """Return (n, 32) numbers a star, whose distances are RMS differences between aligned curves."""
     coefficients = curve_rows(sample, "smooth").map(harmonics)
-    turn_to_minimum(coefficients, column(sample, "shift"))
+    turn_to_minimum(coefficients, sample.column("shift").to_numpy())
     return coefficients
 
 

@@ -9,16 +9,11 @@ from varstar_dash.store.sample import Sample
 WEIGHT = 2.0  # the standard deviation of a feature, that of the whole shape being 1
 
 
-def column(sample: Sample, name: str) -> np.ndarray:
-    """Return one numeric column of `sample.stars`, without copying the others."""
-    return sample.collection.stars[name].to_numpy()[sample.rows]
-
-
 def feature(sample: Sample, name: str) -> np.ndarray:
     """Return one of `FEATURES` (n,), NaN where a star has none."""
     if name == "colour":
-        return column(sample, "v_mag") - column(sample, "i_mag")
-    values = column(sample, "period" if name == "log_period" else name).astype(np.float64)
+        return sample.column("v_mag").to_numpy() - sample.column("i_mag").to_numpy()
+    values = sample.column("period" if name == "log_period" else name).to_numpy(np.float64)
     return np.log10(values, out=np.full(len(values), np.nan), where=values > 0)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from varstar_dash.analysis.components import curve_rows
-from varstar_dash.analysis.features import column, feature
+from varstar_dash.analysis.features import feature
 from varstar_dash.science.distortion import LARGEST_K, Distortion, distortion_curve
 from varstar_dash.science.folding import align
 from varstar_dash.science.grouping import Landscape
@@ -39,7 +39,7 @@ def group_distortion(points: np.ndarray) -> Distortion:
 
 def aligned_mean(sample: Sample) -> np.ndarray:
     """Return the mean smooth curve (1000,), each star's minimum light being at phase 0."""
-    rows, shifts = curve_rows(sample, "smooth"), column(sample, "shift")
+    rows, shifts = curve_rows(sample, "smooth"), sample.column("shift").to_numpy()
     parts = (slice(start, start + 128) for start in range(0, len(sample), 128))
     sums = (align(rows.read(part), shifts[part]).sum(axis=0) for part in parts)
     return sum(sums, np.zeros(rows.matrix.shape[1])) / len(sample)

@@ -116,15 +116,34 @@ class Analysis:
     @cached_property
     def table(self) -> pd.DataFrame:
         """One row a star: scores, cluster (from 1), Fourier parameters and catalogue values."""
-        stars, rows = self.sample.collection.stars, self.sample.rows
+        return self.table_of(slice(None))
+
+    def table_of(self, positions: np.ndarray | list[int] | slice) -> pd.DataFrame:
+        """Return `table.iloc[positions]` without making the rest."""
+        which = np.arange(len(self.sample))[positions]
+        stars, rows = self.sample.collection.stars, self.sample.rows[which]
         columns = {
             **{name: stars[name].array.take(rows) for name in _LEADING},
-            **{f"pc{i}": values.copy() for i, values in enumerate(self.pcs.T, start=1)},
-            **{f"ic{i}": values.copy() for i, values in enumerate(self.ics.T, start=1)},
-            "cluster": self.labels + 1,
+            **{name: values[which] for name, values in self._results().items()},
             **{name: stars[name].array.take(rows) for name in _TRAILING},
         }
         return pd.DataFrame(columns, index=stars.index[rows], copy=False)
+
+    def column(self, name: str) -> pd.Series:
+        """Return one column of `table`, or of `sample.stars`, without making the rest."""
+        results = self._results()
+        if name in results:
+            return pd.Series(results[name], self.sample.rows, name=name, copy=True)
+        if name not in self.sample.collection.stars:
+            raise VarstarError(f"This analysis has no column {name!r}.")
+        return self.sample.column(name)
+
+    def _results(self) -> dict[str, np.ndarray]:
+        return {
+            **{f"pc{number}": values for number, values in enumerate(self.pcs.T, start=1)},
+            **{f"ic{number}": values for number, values in enumerate(self.ics.T, start=1)},
+            "cluster": self.labels + 1,
+        }
 
     def project(self, curves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the PC and IC scores (…, k) of any `curves` (…, 1000)."""
@@ -160,7 +179,7 @@ class Analysis:
         present = [
             block for block, (first, last) in zip(blocks, edges, strict=True) if last > first
         ]
-        periods = collection.stars["period"].to_numpy()[self.sample.rows]
+        periods = self.sample.column("period")
         return {
             "collection": collection.name,
             "content_id": collection.key,

@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
-from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ import pyarrow.csv
 
 from varstar_dash import __version__
 from varstar_dash.errors import VarstarError
+from varstar_dash.formats.saving import replacing
 
 if TYPE_CHECKING:
     from astropy.table import Table
@@ -61,15 +61,8 @@ def save_table(
 ) -> None:
     """Write what `table_bytes` gives for the suffix of `path`. A failure leaves the old file."""
     format = format_of(path)
-    partial = path.with_name(f".{uuid4().hex}.partial")
-    try:
-        with partial.open("wb") as file:
-            _write(file, frame, format, parameters, citations, simulated)
-        partial.replace(path)
-    except OSError as error:
-        raise VarstarError(f"Cannot write {path}: {error.strerror}.") from error
-    finally:
-        partial.unlink(missing_ok=True)
+    with replacing(path) as file:
+        _write(file, frame, format, parameters, citations, simulated)
 
 
 def format_of(path: Path) -> str:

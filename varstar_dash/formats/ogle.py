@@ -1,13 +1,13 @@
 """The tables in one folder of the OGLE archive."""
 
-import math
 import re
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.ogle_photometry import HJD_OFFSET
@@ -26,11 +26,9 @@ TABLES = {
 _VALUES = ("i_mag", "v_mag", "period", "epoch")
 _NO_EPOCH = 99_999
 _NO_MAGNITUDE = 90
-_IDENT = re.compile(
-    r"^[ \t]*(\S+)[ \t]+(.*?)[ \t]*(\d\d?)[: ](\d\d)[: ](\d\d\.?\d*)[ \t]+"
-    r"([-+ ]?)(\d\d)[: ](\d\d)[: ](\d\d\.?\d*)",
-    re.MULTILINE,
-)
+_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?$"
+_RIGHT_ASCENSION = r"^\d\d?:\d\d:\d\d(\.\d*)?$"
+_DECLINATION = r"^[-+]?\d\d?:\d\d:\d\d(\.\d*)?$"
 _DESCRIPTIONS = {
     "i_mag": r"^(?!.*(amplitude|depth)).*\bI-band magnitude",
     "v_mag": r"^(?!.*(amplitude|depth)).*\bV-band magnitude",
@@ -88,60 +86,88 @@ def _text(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
 
 
+class _Words:
+    """A file's lines split on white space, without blank lines and comments."""
+
+    def __init__(self, path: Path) -> None:
+        text = pa.array([_text(path)], pa.large_string())
+        lines = pc.ascii_trim_whitespace(pc.split_pattern(text, "\n").flatten())
+        used = pc.and_(pc.not_equal(lines, ""), pc.invert(pc.starts_with(lines, "#")))
+        words = pc.ascii_split_whitespace(lines.filter(used))
+        self.line_numbers = pc.indices_nonzero(used).to_numpy() + 1
+        self.counts = np.diff(words.offsets.to_numpy())
+        self._starts, self._words = words.offsets.to_numpy()[:-1], words.values
+
+    def column(self, at: int | np.ndarray) -> pa.Array:
+        """Return one word of each line: null where the line is too short."""
+        return self._words.take(pa.array(self._starts + at, mask=at >= self.counts))
+
+
+def _matches(words: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(words, pattern).fill_null(False).to_numpy(zero_copy_only=False)
+
+
 def _read_table(
     path: Path, name: str, layout: _Layout
 ) -> tuple[pd.DataFrame, dict[str, list[str]]]:
-    ids, rows, left_out = [], [], defaultdict(list)
-    for number, line in enumerate(_text(path).split("\n"), 1):
-        words = line.split()
-        if not words or words[0].startswith("#"):
-            continue
-        try:
-            if len(words) not in layout.widths:
-                raise ValueError(f"expected {layout.widths[-1]} columns, but found {len(words)}")
-            rows.append(
-                [
-                    math.nan if c is None or words[c] == "-" else float(words[c])
-                    for c in layout.columns
-                ]
-            )
-            ids.append(words[0])
-        except ValueError as error:
-            left_out[f"{name}, line {number}: {error}."].append(words[0][:80])
-    if left_out and not ids:
-        raise VarstarError(
-            f"{next(iter(left_out))} No line of it can be read. Download the table again."
-        )
-    i_mag, v_mag, period, epoch = np.array(rows).reshape(-1, len(_VALUES)).T
-    epoch = np.where(epoch > HJD_OFFSET, epoch - HJD_OFFSET, epoch)
-    frame = {
-        "id": pd.array(ids, "str"),
-        "i_mag": np.where(np.abs(i_mag) < _NO_MAGNITUDE, i_mag, np.nan),
-        "v_mag": np.where(np.abs(v_mag) < _NO_MAGNITUDE, v_mag, np.nan),
-        "period": period,
-        "epoch": np.where(epoch < _NO_EPOCH, epoch, np.nan),
+    words = _Words(path)
+    frame = pd.DataFrame({"id": words.column(0).to_pandas()})
+    faults = {}
+    for value, at in zip(_VALUES, layout.columns, strict=True):
+        frame[value] = np.nan
+        if at is not None:
+            column = words.column(at)
+            numeric = _matches(column, _NUMBER)
+            frame[value] = pc.if_else(numeric, column, None).cast(pa.float64()).to_pandas()
+            for row in np.flatnonzero(~numeric & ~_matches(column, "^-$")).tolist():
+                faults[row] = f"{str(column[row])[:40]!r} is not a number"
+    for row in np.flatnonzero(~np.isin(words.counts, layout.widths)).tolist():
+        faults[row] = f"expected {layout.widths[-1]} columns, but found {words.counts[row]}"
+    left_out = {
+        f"{name}, line {words.line_numbers[row]}: {fault}.": [frame["id"].iloc[row][:80]]
+        for row, fault in sorted(faults.items())
     }
-    return pd.DataFrame(frame), dict(left_out)
+    if left_out and len(left_out) == len(frame):
+        raise VarstarError(
+            f"{next(iter(left_out))} No line of it can be read. Use the archive's file as it is, "
+            "or import an edited table with `varstar-dash import curves`."
+        )
+    epoch = frame["epoch"].mask(frame["epoch"] > HJD_OFFSET, frame["epoch"] - HJD_OFFSET)
+    frame["epoch"] = epoch.where(epoch < _NO_EPOCH)
+    for value in ("i_mag", "v_mag"):
+        frame[value] = frame[value].where(frame[value].abs() < _NO_MAGNITUDE)
+    return frame.drop(index=list(faults)), left_out
 
 
 def _read_ident(path: Path) -> tuple[pd.DataFrame, str | None]:
     """Return each id's subtype and position, and the survey that the layout belongs to."""
-    found = _IDENT.findall(_text(path))
-    ids, middle, *numbers = zip(*found, strict=True) if found else [()] * 9
-    south = np.array([sign == "-" for sign in numbers.pop(3)], bool)
-    parts = np.array([list(map(float, column)) for column in numbers]).reshape(2, 3, len(ids))
-    hours, degrees = parts[:, 0] + parts[:, 1] / 60 + parts[:, 2] / 3600
+    words = _Words(path)
     # OGLE-III puts a field and a number before the subtype, which either survey may omit.
-    words = [text.split() for text in middle]
-    subtypes = [w[2] if len(w) > 2 else w[0] if len(w) == 1 else UNKNOWN for w in words]
+    at = np.zeros(len(words.counts), np.int64)
+    for candidate in range(4, 0, -1):
+        at[_matches(words.column(candidate), _RIGHT_ASCENSION)] = candidate
+    placed = (at > 0) & _matches(words.column(at + 1), _DECLINATION)
+    if len(placed) and not placed.any():
+        raise VarstarError(
+            f"{path}, line {words.line_numbers[0]}: expected an id and a position such as "
+            "04:30:57.72 -69:03:37.4. Download the file again, or move it away to import without "
+            "positions and subtypes."
+        )
+    subtype = pc.if_else(at % 2 == 0, words.column(np.maximum(at - 1, 0)), UNKNOWN)
     ident = {
-        "id": pd.array(ids, "str"),
-        "subtype": pd.array(subtypes, "str"),
-        "ra": 15 * hours,
-        "dec": np.where(south, -degrees, degrees),
+        "id": words.column(0).filter(placed).to_pandas(),
+        "subtype": subtype.filter(placed).to_pandas(),
+        "ra": 15 * _sexagesimal(words.column(at).filter(placed)),
+        "dec": _sexagesimal(words.column(at + 1).filter(placed)),
     }
-    survey = ("OGLE-III" if max(map(len, words)) > 1 else "OGLE-IV") if words else None
+    survey = ("OGLE-III" if at.max() > 2 else "OGLE-IV") if placed.any() else None
     return pd.DataFrame(ident).drop_duplicates("id"), survey
+
+
+def _sexagesimal(words: pa.Array) -> np.ndarray:
+    parts = pc.split_pattern(words, ":").flatten().cast(pa.float64()).to_numpy()
+    whole, minutes, seconds = parts.reshape(-1, 3).T
+    return np.copysign(np.abs(whole) + minutes / 60 + seconds / 3600, whole)  # −00 keeps its sign
 
 
 def _survey_by_path(folder: Path) -> str | None:

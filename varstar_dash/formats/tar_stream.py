@@ -9,8 +9,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from isal import igzip
-from isal.igzip_lib import IsalError
+from isal import igzip, isal_zlib
 
 from varstar_dash.errors import VarstarError
 
@@ -44,7 +43,7 @@ def archived_files(
                     stream.read(min(left - done, _BUFFER))
             while stream.read(_BUFFER):  # gzip's checksum is at the very end
                 pass
-    except (ValueError, EOFError, igzip.BadGzipFile, IsalError) as error:
+    except (ValueError, EOFError, igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
         raise VarstarError(
             f"{path} is cut short or is not a gzipped tar archive ({error}). Download it again."
         ) from error

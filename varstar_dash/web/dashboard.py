@@ -12,6 +12,7 @@ from varstar_dash.resources import bundled
 from varstar_dash.web.cepheids.page import PAGE as CEPHEIDS
 from varstar_dash.web.data.page import PAGE as DATA
 from varstar_dash.web.explore.page import PAGE as EXPLORE
+from varstar_dash.web.figures.base import FONTS
 from varstar_dash.web.form import alert
 from varstar_dash.web.page import Page
 from varstar_dash.web.parts.collection import choices, register_collection
@@ -30,7 +31,7 @@ _THEME: Any = {
     "primaryColor": "indigo",
     "primaryShade": 8,
     "defaultRadius": "sm",
-    "fontFamily": "Inter, system-ui, -apple-system, 'Segoe UI', 'Liberation Sans', sans-serif",
+    "fontFamily": FONTS,
     "cursorType": "pointer",
 }
 

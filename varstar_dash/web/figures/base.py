@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 Figure = dict[str, Any]
 Trace = dict[str, Any]
 
+FONTS = "-apple-system, BlinkMacSystemFont, 'Segoe UI', Roboto, 'Liberation Sans', sans-serif"
+
 CONFIG: Any = {
     "showSendToCloud": False,
     "displaylogo": False,
@@ -53,7 +55,7 @@ def plain(text: object) -> str:
 def axis(title: str = "", *, reverse: bool = False, **options: Any) -> dict[str, Any]:
     """Return an axis. Magnitudes take `reverse`, so that they grow downward."""
     return {
-        "title": {"text": title, "standoff": 6},
+        "title": {"text": title, "standoff": 6, "font": {"size": 12}},
         "autorange": False if "range" in options else "reversed" if reverse else True,
         "gridcolor": "rgba(138,143,152,0.14)",
         "linecolor": "rgba(138,143,152,0.6)",
@@ -93,8 +95,8 @@ def figure(traces: Sequence[Trace], *, simulated: bool, note: str = "", **layout
         "layout": {
             "paper_bgcolor": "rgba(0,0,0,0)",
             "plot_bgcolor": "rgba(0,0,0,0)",
-            "font": {"family": "Inter, system-ui, Liberation Sans, sans-serif", "size": 11},
-            "margin": {"l": 50, "r": 10, "t": 16, "b": 38},
+            "font": {"family": FONTS, "size": 11},
+            "margin": {"l": 50, "r": 10, "t": 16, "b": 66 if layout.get("showlegend") else 42},
             "showlegend": False,
             "legend": LEGEND_BELOW,
             "hovermode": "closest",

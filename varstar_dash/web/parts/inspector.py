@@ -57,7 +57,7 @@ def inspector(form: Form[Any], view: Any) -> list[Any]:
     )
     title = html.H2(id=form.id("star-name"), className="waits")
     return [
-        html.Div([helped(search, help), html.Div(id=form.id("found"))], className="section"),
+        html.Div([helped(search, help), html.Div(id=form.id("search-result"))], className="section"),
         plot_panel(form.id("folded"), title, height="clamp(270px, 38vh, 420px)", tools=[link]),
         tabs(form.bind(view, "detail"), {name: (label, None) for name, label in _DETAILS.items()}),
         html.Div(id=form.id("details"), className="waits"),
@@ -84,7 +84,7 @@ def register_inspector(
 
     @form.callback(
         app,
-        Output(form.id("found"), "children"),
+        Output(form.id("search-result"), "children"),
         form.output("star"),
         reads=["collection"],
         extra=[Input(form.id("search"), "n_submit"), Input(form.id("search"), "value")],

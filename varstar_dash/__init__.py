@@ -25,6 +25,7 @@ _HOMES = {
     "quantity": "analysis.quantities",
     "results_table": "analysis.identify",
     "sparse": "analysis.sparse",
+    "train_reference": "analysis.reference",
 }
 
 __all__ = list(_HOMES)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, dcc, html, no_update
+from dash import Dash, Input, Output, State, dcc, html, no_update
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.web.figures.base import Figure
@@ -22,23 +22,24 @@ def _register_file(
     id: str,
     reads: Sequence[str],
     formats: Sequence[str],
-    write: Callable[[Any, str], tuple[str, bytes]],
+    write: Callable[..., tuple[str, bytes]],
+    extra: Sequence[State] = (),
 ) -> None:
     @form.callback(
         app,
         Output("download", "data", allow_duplicate=True),
         reads=reads,
-        extra=[Input(f"{id}-save", "data")],
+        extra=[Input(f"{id}-save", "data"), *extra],
         prevent_initial_call=True,
         running=[(Output("saving", "hidden"), False, True)],
     )
-    def save(view: Any, request: Any) -> Any:
+    def save(view: Any, request: Any, *rest: Any) -> Any:
         if request is None:
             return no_update
         kind = request.get("format", "") if isinstance(request, dict) else ""
         if kind not in formats:
             raise VarstarError(f"Choose one of the formats {', '.join(formats)}.")
-        stem, content = write(view, kind)
+        stem, content = write(view, kind, *rest)
         return dcc.send_bytes(content, f"{re.sub(r'[^A-Za-z0-9_.-]+', '_', stem)}.{kind}")
 
 
@@ -56,10 +57,11 @@ def register_table(
     form: Form[Any],
     id: str,
     reads: Sequence[str],
-    write: Callable[[Any, Any], tuple[str, bytes]],
+    write: Callable[..., tuple[str, bytes]],
+    extra: Sequence[State] = (),
 ) -> None:
-    """Serve a `table_menu`: `write(view, format)` returns the file's stem and its bytes."""
-    _register_file(app, form, id, reads, _TABLE_FORMATS, write)
+    """Serve a `table_menu`: `write(view, format, *extra)` returns the file's stem and bytes."""
+    _register_file(app, form, id, reads, _TABLE_FORMATS, write, extra)
 
 
 def register_figure(
@@ -99,20 +101,24 @@ def python_button(form: Form[Any]) -> html.Div:
 
 
 def register_python(
-    app: Dash, form: Form[Any], reads: Sequence[str], snippet: Callable[[Any], str]
+    app: Dash,
+    form: Form[Any],
+    reads: Sequence[str],
+    snippet: Callable[..., str],
+    extra: Sequence[State] = (),
 ) -> None:
-    """Serve a `python_button`: `snippet(view)` returns code that runs as it stands."""
+    """Serve a `python_button`: `snippet(view, *extra)` returns code that runs as it stands."""
 
     @form.callback(
         app,
         Output(form.id("python-code"), "children"),
         reads=reads,
-        extra=[Input(form.id("python"), "n_clicks")],
+        extra=[Input(form.id("python"), "n_clicks"), *extra],
         prevent_initial_call=True,
         running=[(Output(form.id("python-dialog"), "opened"), True, True)],
     )
-    def show(view: Any, clicks: int) -> str:
-        return snippet(view)
+    def show(view: Any, clicks: int, *rest: Any) -> str:
+        return snippet(view, *rest)
 
 
 def arguments(**named: Any) -> str:

@@ -56,6 +56,7 @@
     const search = (lastQuery[location.pathname] = query(form.fields));
     history.replaceState({ page: form.page, values }, "", location.pathname + (search && "?") + search);
     document.dispatchEvent(new CustomEvent("varstar:view", { detail: changed }));
+    return window.dash_clientside.no_update;
   }
 
   function route() {

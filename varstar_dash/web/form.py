@@ -90,6 +90,7 @@ class Form(Generic[V]):
         """Keep the address in step with the controls."""
         app.clientside_callback(
             ClientsideFunction("shell", "mirror"),
+            Output(self.id("form"), "data"),  # never changed, but without one it skips page loads
             *(Input(self.id(name), self._prop(name)) for name in defaults(self.view)),
             State(self.id("form"), "data"),
         )

@@ -81,7 +81,7 @@ class SparseFit(ABC):
         return table.assign(pca_explained=self.pca_explained)
 
     def weights(self, vectors: np.ndarray) -> pd.DataFrame:
-        """Share out each vector's squared weight (a row) among the lines, or tenths of the cycle."""
+        """Share out each row's squared weight among the lines, or the tenths of the cycle."""
         names, part = self._regions()
         shares = np.square(vectors) @ (part[:, None] == np.arange(len(names)))
         return pd.DataFrame(shares, columns=names)

@@ -98,7 +98,7 @@ def _listed(title: str, wrong: pd.DataFrame) -> html.Div:
                 ),
                 html.Span(f"{row['wrong']} of {row['tested']}"),
             ],
-            title=f"{row['id']}: wrong in {row['wrong']} of the {row['tested']} splits that test it.",
+            title=f"{row['id']}: wrong in {row['wrong']} of its {row['tested']} tests.",
             **controls.sets({"star": row["id"]}),
         )
         for row in wrong.head(_MOST_LISTED).to_dict("records")

@@ -92,8 +92,12 @@ def optimum_band(along: str, number: str = "") -> dict[str, Any]:
     low, high = stretched(np.array(BAND)).tolist()
     return {
         "type": "rect",
-        f"{along}ref": along + number, f"{along}0": low, f"{along}1": high,
-        f"{other}ref": f"{other}{number} domain", f"{other}0": 0, f"{other}1": 1,
+        f"{along}ref": along + number,
+        f"{along}0": low,
+        f"{along}1": high,
+        f"{other}ref": f"{other}{number} domain",
+        f"{other}0": 0,
+        f"{other}1": 1,
         "fillcolor": "rgba(230,159,0,0.18)",
         "line": {"width": 0},
         "layer": "below",

@@ -94,6 +94,7 @@ class Identification:
             **{f"p_{name}": value for name, value in sorted(self.probabilities.items())},
             "unlike": self.unlike,
             "nearest": None if self.nearest.empty else self.nearest["id"].iloc[0],
+            "reference": self.reference,
             "notes": " ".join([*self.warnings, *read.notes]),
         }
 

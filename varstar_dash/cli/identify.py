@@ -38,16 +38,17 @@ def identify(
 ) -> None:
     """Find the period and class of the star in each light-curve file.
 
+    With a collection of spectra as the reference, the files are spectra and get a CV score.
     A file that cannot be used is reported, the others go on, and the exit status is then 1.
     """
     from varstar_dash.analysis import identify as analysis
     from varstar_dash.formats.table_export import format_of, save_table
     from varstar_dash.progress import silent
-    from varstar_dash.store.opening import open_curves
+    from varstar_dash.store.opening import open_collection
 
     if out:
         format_of(out)
-    collection = open_curves(reference)
+    collection = open_collection(reference)
     with progress_bars() as bars:
         progress = bars if len(files) > 3 else silent
         results = analysis.identify(files, collection, progress=progress, **options)
@@ -70,11 +71,24 @@ def identify(
         raise SystemExit(1)
 
 
-def _report(result: "Identification") -> str:
-    from varstar_dash.analysis.identification import percent, period_text
+def _report(result: Any) -> str:
+    from varstar_dash.analysis.identification import Identification, percent
+
+    if isinstance(result, Identification):
+        lines, notes = _curve_lines(result), (*result.warnings, *result.light_curve.notes)
+    else:
+        scores = ", ".join(f"{value:.4f}" for value in result.score.spc)
+        lines = {"CV score": percent(result.score.probability), "SPC 1–3": scores}
+        notes = result.score.notes
+    facts = [f"  {key:11}{text}" for key, text in lines.items()]
+    return "\n".join([result.file, *facts, *(f"  ! {note}" for note in notes)])
+
+
+def _curve_lines(result: "Identification") -> dict[str, str]:
+    from varstar_dash.analysis.identification import NO_PERIOD, percent, period_text
     from varstar_dash.science.classes import CLASS_NAMES
 
-    lines = {"Read": result.light_curve.summary()}
+    lines = {"Period": NO_PERIOD.lower()}
     if shape := result.shape:
         lines["Period"] = period_text(shape.period, result.period_error)
         lines["Epoch"] = f"{shape.epoch:.5f}"
@@ -92,6 +106,4 @@ def _report(result: "Identification") -> str:
             f"{other.period:.7g} d" + (f" ({other.relation})" if other.relation else "")
             for other in result.search.runners_up
         )
-    lines["Read"] = lines.pop("Read")
-    notes = [f"  ! {note}" for note in (*result.warnings, *result.light_curve.notes)]
-    return "\n".join([result.file, *(f"  {key:11}{text}" for key, text in lines.items()), *notes])
+    return {**lines, "Read": result.light_curve.summary()}

@@ -64,7 +64,7 @@ def _is_eclipse(fit: Fit) -> bool:
 
 
 def _is_binary(base: Fit, double: Fit) -> bool:
-    """Whether alternate minima that differ are two eclipses, and not a pulsator's unequal cycles."""
+    """Whether alternating minima are two eclipses, and not a pulsator's unequal cycles."""
     if np.ptp(base.curve()) > 1.0 and _skewness(base) < 0.9:
         return False
     power = abs(double.coefficients) ** 2

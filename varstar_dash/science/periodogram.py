@@ -1,6 +1,7 @@
 """The Lomb-Scargle periodogram, its harmonic sums, and their peaks."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,6 +20,11 @@ class Periodogram:
 
     period: np.ndarray
     power: np.ndarray
+
+    def peaks(self, count: int) -> "Periodogram":
+        """The `count` highest local maxima, highest first."""
+        top = _local_maxima(self.power, count)
+        return Periodogram(self.period[top], self.power[top])
 
 
 @dataclass(frozen=True)
@@ -74,7 +80,7 @@ def lomb_scargle(series: Series, *, shortest: float, longest: float) -> Spectrum
     first, last = max(int(1 / (longest * step)), 1), int(np.ceil(1 / (shortest * step))) + 1
     power = np.zeros(last + 1, np.float32)
     edges = np.linspace(first, last + 1, (last - first) // _CHUNK + 2).astype(int)
-    for low, high in zip(edges[:-1], edges[1:], strict=True):
+    for low, high in pairwise(edges):
         power[low:high] = nifty_ls.lombscargle(
             series.time,
             series.value,
@@ -92,13 +98,18 @@ def lomb_scargle(series: Series, *, shortest: float, longest: float) -> Spectrum
     return Spectrum(step, power)
 
 
-def _peak_indices(power: np.ndarray, count: int) -> np.ndarray:
-    """Fractional positions of the highest local maxima, by a parabola through each."""
+def _local_maxima(power: np.ndarray, count: int) -> np.ndarray:
+    # The highest blocks' maxima set a floor, so that only a few points need sorting.
     block = 64
     tops = np.maximum.reduceat(power, np.arange(0, len(power), block))
-    floor = np.partition(tops, -count)[-count] if len(tops) > 4 * count else 0
+    floor = np.partition(tops, -2 * count)[-2 * count] if len(tops) > 4 * count else 0
     index = 1 + np.flatnonzero(power[1:-1] >= floor)
     index = index[(power[index] > power[index - 1]) & (power[index] >= power[index + 1])]
-    index = index[np.argsort(-power[index], kind="stable")[:count]]
+    return index[np.argsort(-power[index], kind="stable")[:count]]
+
+
+def _peak_indices(power: np.ndarray, count: int) -> np.ndarray:
+    """Fractional positions of the highest local maxima, by a parabola through each."""
+    index = _local_maxima(power, count)
     left, top, right = (power[index + shift].astype(float) for shift in (-1, 0, 1))
     return index + 0.5 * (left - right) / (left - 2 * top + right)

@@ -14,6 +14,7 @@ from varstar_dash.web.data.page import PAGE as DATA
 from varstar_dash.web.explore.page import PAGE as EXPLORE
 from varstar_dash.web.figures.base import FONTS
 from varstar_dash.web.form import alert
+from varstar_dash.web.identify.page import PAGE as IDENTIFY
 from varstar_dash.web.page import Page
 from varstar_dash.web.parts.collection import choices, register_collection
 from varstar_dash.web.parts.panels import attributes, sentence
@@ -24,6 +25,7 @@ PAGES: dict[str, Page[Any]] = {
     "": EXPLORE,
     "cepheids": CEPHEIDS,
     "spectra": SPECTRA,
+    "identify": IDENTIFY,
     "data": DATA,
 }
 

@@ -1,0 +1,1 @@
+"""The Identify page: drop files, and see their periods, classes and places in a reference."""

@@ -1,0 +1,67 @@
+"""The Python that gives the numbers on the page."""
+
+from dataclasses import asdict
+from typing import Any
+
+from varstar_dash.errors import VarstarError
+from varstar_dash.web.identify import results
+from varstar_dash.web.identify.curve import COMPONENTS
+from varstar_dash.web.identify.uploads import Upload, chosen, with_edits
+from varstar_dash.web.identify.view import Edits, Setup, View
+from varstar_dash.web.parts.downloads import arguments
+
+
+def snippet(view: View, files: Any, edits: Any) -> str:
+    lines = [
+        "import varstar_dash as vd",
+        "",
+        f"collection = vd.open_collection({view.collection!r})",
+        "reference = vd.train_reference(collection)",
+        "print(reference.confusion)",
+    ]
+    batch, upload = with_edits(files, edits), chosen(view, files)
+    if upload is None:
+        return "\n".join(lines) + "\n"
+    lines += ["", "# Run this in the folder that holds the files."]
+    if len(batch) > 1:
+        calls = (
+            f"    *vd.identify([{one.name!r}], {_options(one, its, view)})," for one, its in batch
+        )
+        lines += ["results = [", *calls, "]", "print(vd.results_table(results))", ""]
+    result = results.identified(upload, view, view) if _usable(upload, view) else False
+    if result is not False:
+        lines.append(f"result = vd.identify({upload.name!r}, {_options(upload, view, view)})")
+    if result is None:
+        lines.append("print(result.probabilities, result.score.spc)")
+    elif result:
+        lines.append("print(result.period, result.epoch, result.probabilities, result.warnings)")
+    if result and result.shape:
+        options = arguments(method=view.method, components=COMPONENTS)
+        lines += [
+            "print(result.nearest)",
+            f"fit = vd.analyse(collection.select(), {options})",
+            f"pcs, ics = fit.project(result.shape.curve({view.method!r}))",
+            "print(pcs)",
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def _usable(upload: Upload, view: View) -> bool:
+    (row,) = results.rows(
+        [(upload, results.part(Edits, view))], results.part(Setup, view), results.versions()
+    )
+    return "error" not in row
+
+
+def _options(upload: Upload, edits: Edits, view: View) -> str:
+    """Return the arguments of `identify` after the file."""
+    try:
+        if results.light_curve(upload, edits) is None:
+            return repr(results.spectra(view).name)
+    except VarstarError:
+        pass  # Python will report the same failure
+    changed = {k: v for k, v in asdict(results.part(Edits, edits)).items() if v not in ("", None)}
+    for name in ("shortest", "longest"):
+        if getattr(view, name) != getattr(Setup(), name):
+            changed[name] = getattr(view, name)
+    return ", ".join(filter(None, ["reference", arguments(**changed)]))

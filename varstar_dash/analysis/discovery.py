@@ -22,7 +22,6 @@ from varstar_dash.store.collection import Collection
 from varstar_dash.store.sample import Sample
 
 MOST_LISTED = 1000
-_VISIBLE = 0.03  # of the amplitude: smaller differences are not odd, however well measured
 _PER_DEX = {"log_period": 0.2, "amplitude": 0.1}  # the difference of shape that a dex counts as
 
 
@@ -58,13 +57,13 @@ def nearest(sample: Sample, star: int | str | np.ndarray, count: int = 12) -> pd
 def oddest(sample: Sample, count: int = 50) -> pd.DataFrame:
     """Return the stars whose curves are least like any other in `sample`, noise allowed for.
 
-    The `score` is the mean distance to the five nearest shapes over what the curve's own error
-    could explain. Below about 1, noise may be all there is to it.
+    The `score` is how far the distance to the five nearest shapes exceeds the curve's own error,
+    in units of that error. Below about 1, noise may be all there is to it.
     """
     count = _checked(count)
     require_stars(sample, 3, "a search for odd curves")
-    scales = np.hypot(2 * sample.column("smooth_error").to_numpy(), _VISIBLE)
-    best, scores = most_isolated(signatures(sample), scales, count)
+    errors = sample.column("smooth_error").to_numpy()
+    best, scores = most_isolated(signatures(sample), errors, count)
     return _listing(sample.collection, sample.rows[best], score=scores)
 
 

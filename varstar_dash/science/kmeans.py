@@ -8,7 +8,7 @@ import numpy as np
 from varstar_dash.science.threads import in_parallel, serial_blas
 
 _CORESET = 3000
-_RESTARTS = 16
+_RESTARTS = 30
 _FINALISTS = 4
 _ROUGH = 3e-4  # a restart stops when a step gains less than this share of the inertia
 _HEAT = 1e-3

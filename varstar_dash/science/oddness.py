@@ -7,6 +7,7 @@ from varstar_dash.science.rows import Rows, spread
 
 NEIGHBOURS = 5
 VOTERS = 10
+VISIBLE = 0.01  # of the amplitude: a smaller difference is not odd, however well measured
 _FIRST_REFERENCES = 256
 _BATCH = 20_000
 _ALL_PAIRS = 200_000_000  # up to this many, every pair is compared
@@ -14,11 +15,12 @@ _SHORT_LISTS = ((96, 12_000), (1500, 1500))  # stars looked at in each class, an
 
 
 def most_isolated(
-    points: np.ndarray, scales: np.ndarray, count: int
+    points: np.ndarray, errors: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the positions and scores of the `count` most isolated `points` (n, d), best first.
 
-    A score is the mean distance to the five nearest points, over the point's entry in `scales`.
+    A score is (d − e) / √(e² + 0.01²), for the mean distance d to the five nearest points and the
+    point's error e.
     The answer is exact: distances to some of the points bound the score from above, so ever larger
     subsets rule out all but a few contenders, and only those are compared with every point.
     """
@@ -30,16 +32,17 @@ def most_isolated(
             neighbour_distances(points[batch], among, neighbours + 1)
             for batch in _batches(which, _BATCH)
         ]
-        return np.concatenate(near)[:, 1:].mean(axis=1) / scales[which]  # the first may be itself
+        distances = np.concatenate(near)[:, 1:].mean(axis=1)  # the first may be the point itself
+        return (distances - errors[which]) / np.hypot(errors[which], VISIBLE)
 
-    exact = np.full(len(points), -1.0)
+    exact = np.full(len(points), -np.inf)
     contenders, size = np.arange(len(points)), _FIRST_REFERENCES
     while size < len(points) and len(contenders) > 4 * count:
         bounds = scores(contenders, size)
         leaders = contenders[largest(bounds, 2 * count)]
         exact[leaders] = scores(leaders)
         cutoff = exact[largest(exact, count)[-1]]
-        contenders = contenders[(bounds > cutoff) & (exact[contenders] < 0)]
+        contenders = contenders[(bounds > cutoff) & np.isinf(exact[contenders])]
         size *= 6
     if len(contenders):
         exact[contenders] = scores(contenders)

@@ -92,7 +92,7 @@ def test_lines_are_counted_through_titles_comments_and_cells_of_several_lines():
     ("content", "message"),
     [
         ("id,period\na,1.5\nb,2,5\nc,3.5\n", "line 3: 3 cells"),
-        ("id,period\na,1.5\nb" + ",2" * 20 + "\nc,3.5\n", "line 3: too many cells"),
+        ("id,period\n" + "a,1.5\n" * 99 + "b,2,2,2,2\n", "line 101: too many cells"),
         ("id period x\na 1.5 2\nb 2\nc 3.5 2\n", "line 3: 2 cells"),
         ('id,period\na,1.5\n"b,2.5\nc,3.5\n', "line 3: a quotation mark"),
         ('id,period\na,1.5\n"b,2.5\nc",3.5\nd,4.5\n', "line 3: a quotation mark"),

@@ -122,6 +122,15 @@ def test_the_band_of_every_star_is_on_record_and_can_be_chosen(build):
     }
 
 
+def test_a_band_that_nearly_all_stars_have_is_required_of_the_rest(build):
+    copies = pd.concat([STARS, STARS.assign(id=STARS["id"] + "b")])
+    mixed = pd.concat([LONG, LONG.assign(id=LONG["id"] + "b")])
+    mixed = mixed[(mixed["id"] != "V 0 Cyg") | (mixed["band"] == "V")]
+    [(reason, ids)] = build(copies, mixed).manifest.left_out.items()
+    assert ("no band I" in reason, ids) == (True, ["V 0 Cyg"])
+    assert len(build(copies, mixed, band="any")) == 16
+
+
 def test_bad_missing_doubled_and_stray_files_are_all_reported(build):
     folder = {f"{star}.csv": points(star) for star in list(PERIODS)[1:]}
     folder |= {"V 1 Cyg.csv": "<html>", "V_2_Cyg.txt": points("V 2 Cyg"), "notes.md": "x"}

@@ -18,7 +18,7 @@ from varstar_dash.cli.common import name_option, progress_bars, replace_option
 )
 @name_option
 @replace_option
-@click.option("--band", help="Take curves from this band only.  [default: the best observed]")
+@click.option("--band", help="The band of the curves, or `any`.  [default: the best observed]")
 @click.option("--time", metavar="COLUMN", help="The photometry's column of times.")
 @click.option("--mag", metavar="COLUMN", help="Its column of magnitudes or fluxes.")
 @click.option("--err", metavar="COLUMN", help="Its column of errors, or `none`.")

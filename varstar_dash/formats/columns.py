@@ -56,9 +56,8 @@ def name_columns(table: Table) -> Table:
     if table.has_header:
         return table
     names = table.columns
-    words = [column for column in names if not _is_numeric(table, column)]
     aavso = aliases()["light_curve"]["aavso"]
-    if len(names) >= len(aavso) and "5" in words and "1" not in words:
+    if len(names) >= len(aavso) and _is_numeric(table, "1") and not _is_numeric(table, "5"):
         names[: len(aavso)] = aavso
         return replace(table, cells=table.cells.rename_columns(names), has_header=True)
     return table
@@ -148,8 +147,8 @@ def _median(table: Table, column: str) -> float:
 
 
 def _is_numeric(table: Table, column: str) -> bool:
-    cells = [cell for cell in table.strings(column)[:50].to_pylist() if cell]
-    return 2 * sum(re.match(r"[-+<>.]*\d", cell) is not None for cell in cells) >= len(cells)
+    cells = [str(cell) for cell in table.cells[column][:30].to_pylist() if cell]
+    return 2 * sum(cell.lstrip("-+<>.")[:1].isdigit() for cell in cells) >= len(cells)
 
 
 def _series(table: Table, time: str, mag: str, *, is_usual: bool) -> Columns:

@@ -3,10 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -14,33 +11,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.cells import COMMA_NUMBER, DAYS_IN, NUMBER, Table, column_key
+from varstar_dash.formats.cells import Table, column_key
 from varstar_dash.formats.source import Limits
-
-_SAMPLE = 60  # lines that decide the layout
-_MOST_COMMENTS = 5_000  # above the table; ECSV describes every column there
-_SPACES = " "
-# A spreadsheet's error values begin like comments, but stand in rows of data.
-_COMMENT = r'[ \t]*(?:"?#(?!N/A|[A-Z/0]+[!?])|\\|```|sep=.$)'
-_RULE = r'[-=+|:,;" \t]*$'
-_is_comment = re.compile(_COMMENT).match
-_is_blank = re.compile(_RULE).match
-_is_number = re.compile(f"[<>]?(?:{NUMBER}|{COMMA_NUMBER})").fullmatch
-_is_unit = re.compile(
-    rf"[(\[].*[)\]]|-*|units?|d|days?|[hbm]?jd|m?mag|deg|[mu]?jy|e-?/s|.*h:m:s.*|.*d:m:s.*"
-    rf"|{'|'.join(DAYS_IN)}",
-    re.IGNORECASE,
-).fullmatch
-
-
-@dataclass(frozen=True)
-class _Layout:
-    separator: str
-    names: list[str] | None
-    width: int
-    first_line: int  # of data, counted from 0
-    units: list[str]
-    decimal_comma: bool
+from varstar_dash.formats.table_layout import (
+    COMMENT,
+    MOST_COMMENTS,
+    RULE,
+    SPACES,
+    Layout,
+    find_layout,
+    first_lines,
+)
 
 
 def read_text_table(name: str, data: bytes, expect: Collection[str], limits: Limits) -> Table:
@@ -51,14 +32,14 @@ def read_text_table(name: str, data: bytes, expect: Collection[str], limits: Lim
             "(CSV), VOTable, FITS or Parquet."
         )
     text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="replace").read()
-    if (lines := text.count("\n")) > limits.rows + _MOST_COMMENTS:
+    if (lines := text.count("\n")) > limits.rows + MOST_COMMENTS:
         limits.check_shape(name, lines)
-    head = _first_lines(text)
+    head = first_lines(text)
     try:
-        layout = _find_layout(name, head, expect)
+        layout = find_layout(name, head, expect)
     except csv.Error as error:
         raise VarstarError(f"{name} is not a table: its lines are too long.") from error
-    limits.check_shape(name, 0, layout.width)
+    limits.check_shape(name, 0, layout.widest)
 
     cells, line_numbers = _parse(name, text, layout)
     limits.check_shape(name, cells.num_rows)
@@ -76,126 +57,12 @@ def read_text_table(name: str, data: bytes, expect: Collection[str], limits: Lim
     )
 
 
-def _first_lines(text: str) -> list[str]:
-    lines, content = [], 0
-    for found in islice(re.finditer(r"(?m)^.*$", text), _MOST_COMMENTS):
-        lines.append(found[0])
-        content += not (_is_comment(found[0]) or _is_blank(found[0]))
-        if content == _SAMPLE:
-            break
-    return lines
-
-
-def _split(line: str, separator: str) -> list[str]:
-    if separator == _SPACES:
-        line = line.replace("\t", " ").strip()
-    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    return [cell.strip() for cell in cells]
-
-
-def _count_numbers(cells: list[str]) -> int:
-    return sum(1 for cell in cells if _is_number(cell))
-
-
-def _find_separator(lines: list[str]) -> str:
-    """Choose what splits most lines, and into the most numbers."""
-    late = lines[len(lines) // 2 :][:8]  # titles are at the top
-    split = {
-        separator: [_split(line, separator) for line in late]
-        for separator in "\t;|,"
-        if 2 * sum(separator in line for line in late) > len(late)
-    }
-    if not split:
-        return _SPACES
-    best = max(split, key=lambda separator: sum(map(_count_numbers, split[separator])))
-    words = [line.split() for line in late]
-    # Spaces between numbers with decimal commas, or mixed with tabs.
-    if all(_count_numbers(row) == len(row) > 1 for row in words) and any(
-        " " in cell for row in split[best] for cell in row
-    ):
-        return _SPACES
-    # Columns lined up by eye, with as many tabs as it took.
-    ragged = len({line.rstrip().count("\t") for line in lines}) > 1
-    if best == "\t" and ragged and len({len(line.split()) for line in lines}) == 1:
-        return _SPACES
-    return best
-
-
-def _find_layout(name: str, head: list[str], expect: Collection[str]) -> _Layout:
-    content = [n for n, line in enumerate(head) if not (_is_comment(line) or _is_blank(line))]
-    if not content:
-        raise VarstarError(f"{name} has no rows, only comments. Export or download it again.")
-    separator = _find_separator([head[n] for n in content])
-    rows = {n: _split(head[n], separator) for n in content}
-    late = [rows[n] for n in content[len(content) // 2 :]]
-    width = Counter(map(len, late)).most_common(1)[0][0]
-    numbers = max(map(_count_numbers, late))
-
-    def is_data(cells: list[str]) -> bool:
-        if len(cells) > 1 and cells == list(map(str, range(width))):
-            return False  # what pandas writes for unnamed columns
-        signs = len(cells) == width, bool(_is_number(cells[0])), 2 * _count_numbers(cells) > numbers
-        return sum(signs) >= 2
-
-    start = next((n for n in content if is_data(rows[n])), len(head))
-    header, names = _find_header(head[:start], separator, width, numbers, expect)
-    units: list[str] = []
-    if names is not None:
-        after = [n for n in content if n > header]
-        if separator == _SPACES:  # an IPAC table has lines of types and units between bars
-            after = [n for n in after if not head[n].startswith("|")]
-        if after and numbers and all(map(_is_unit, rows[after[0]])):
-            units = [unit.strip("()[]") for unit in rows[after.pop(0)]]
-        start, width = after[0] if after else len(head), len(names)
-        if width == 1 and separator == _SPACES:
-            separator = "\t"  # a list of names, which may hold spaces
-    elif start == len(head):
-        start = content[0]
-
-    cells = [cell for n in content if n >= start for cell in rows[n] if _is_number(cell)]
-    comma = any("," in cell for cell in cells) and not any("." in cell for cell in cells)
-    return _Layout(separator, names, width, start, units, comma)
-
-
-def _find_header(
-    lines: list[str], separator: str, width: int, numbers: int, expect: Collection[str]
-) -> tuple[int, list[str] | None]:
-    """Return the header's line and names: the most expected, or else the last that fits.
-
-    Rows of data have `width` cells, of which up to `numbers` are numbers.
-    """
-    best: tuple[int, list[str] | None] = -1, None
-    best_score = (0, False)
-    for n, line in enumerate(lines):
-        commented = _is_comment(line) is not None
-        bare = re.sub(r'^\s*("?)#+\s*(?:(?i:fields|columns)\s*[=:])?', r"\1", line)
-        cells = _split(bare, separator)
-        if (len(cells) != width or "|" in line) and (commented or separator == _SPACES):
-            cells = re.findall(r"[^\s,;|(\[]+(?:\s*[(\[][^)\]]*[)\]])?", bare)
-        fits = len(cells) == width
-        if _is_blank(bare) or (commented and not fits):
-            continue
-        known = len({key for key in map(column_key, cells) if key in expect})
-        # A spreadsheet pads a title with separators.
-        is_title = numbers and (len(cells) < width or 2 * sum(map(bool, cells)) <= width)
-        if separator == _SPACES and len(cells) == 1 and numbers < 2:
-            is_title = False  # it heads a list of names that hold spaces
-        if known < 2 and (is_title or _count_numbers(cells)):
-            continue
-        if known and (fits or known > 1 or separator != _SPACES or len(cells) == 1):
-            if (known, fits) > best_score:
-                best, best_score = (n, cells), (known, fits)
-        elif numbers and fits and not (commented or best_score[0] or all(map(_is_unit, cells))):
-            best = n, cells
-    return best
-
-
-def _parse(name: str, text: str, layout: _Layout) -> tuple[pa.Table, np.ndarray]:
+def _parse(name: str, text: str, layout: Layout) -> tuple[pa.Table, np.ndarray]:
     """Return the rows as text, and the line of each."""
     body = "".join(text.split("\n", layout.first_line)[layout.first_line :])
-    body = re.sub(rf"(?m)\n(?:{_COMMENT}.*|{_RULE})", "\n", "\n" + body)
-    spaces = layout.separator == _SPACES
-    room = layout.width + 8  # for separators that trail a row
+    body = re.sub(rf"(?m)\n(?:{COMMENT}.*|{RULE})", "\n", "\n" + body)
+    spaces = layout.separator == SPACES
+    room = layout.widest + 1  # a cell too many gets a clearer message than the parser's
     offset = layout.first_line - 1  # the line of the parser's row 0, which sets the width
     try:
         with pd.read_csv(
@@ -243,7 +110,7 @@ def _parse(name: str, text: str, layout: _Layout) -> tuple[pa.Table, np.ndarray]
 
 
 def _past_line_breaks(
-    name: str, columns: list[pa.ChunkedArray], lines: np.ndarray, layout: _Layout
+    name: str, columns: list[pa.ChunkedArray], lines: np.ndarray, layout: Layout
 ) -> np.ndarray:
     """Count the lines inside quoted cells, and refuse a cell that has swallowed rows."""
 

@@ -1,6 +1,7 @@
 """One star of a user's catalogue: its bands, the one that gives its curves, and its period."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
@@ -10,8 +11,11 @@ from varstar_dash.science.classes import UNKNOWN
 from varstar_dash.science.photometry import Photometry
 from varstar_dash.sources.chunks import Series
 
+ANY_BAND = "any"
+
 _FARTHEST_EPOCH = 20_000  # days from the data; JD, MJD and JD − 2450000 differ by more
 _ENOUGH_POINTS = 30
+_NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,46 @@ class Star:
             return Bands({"": str(error)})
 
 
+@dataclass(frozen=True)
+class BandChoice:
+    """Curves come from `band`. A star that lacks it is left out if `strict`."""
+
+    band: str
+    strict: bool
+    by_user: bool = False
+
+    @classmethod
+    def of(cls, asked: str | None, sample: list[Bands]) -> "BandChoice":
+        """Take the band that was `asked` for, or else the one that a sample of the stars favours.
+
+        Shape and amplitude change with the band, so one that nearly all stars have is required
+        of all. A catalogue gathered from many surveys has no such band.
+        """
+        if asked and asked.casefold() != ANY_BAND:
+            return cls(asked, strict=True, by_user=True)
+        counts = [bands.counts for bands in sample if any(bands.counts.values())]
+        band = best_band(Counter(map(best_band, counts))) if counts else ""
+        nearly_all = sum(bool(one.get(band)) for one in counts) >= _NEARLY_ALL * len(counts)
+        return cls(band, strict=bool(band) and nearly_all and not asked)
+
+    def pick(self, bands: Bands) -> str:
+        counts = bands.counts
+        if not counts:
+            raise VarstarError("Its light curve has no points.")
+        if list(counts) == [""] or (bands.settled and not self.by_user):
+            return next(iter(counts))
+        if self.by_user:
+            return match_name("It", "band", self.band, counts)
+        if counts.get(self.band, -1) >= min(_ENOUGH_POINTS, max(counts.values())):
+            return self.band
+        if self.strict and self.band not in counts:
+            raise VarstarError(
+                f"It has no band {self.band}, which the other stars' curves are in. "
+                f"`--band {ANY_BAND}` would take another."
+            )
+        return self.band if self.strict else best_band(counts)
+
+
 def read_bands(curves: CurveTable, star: str, *, unnamed: str = "") -> Bands:
     """Take every band of `star` from a table. `unnamed` is the band where it names none."""
     points: dict[str, Photometry | str] = {}
@@ -62,16 +106,12 @@ def read_bands(curves: CurveTable, star: str, *, unnamed: str = "") -> Bands:
     return Bands(points, dropped, simulated=curves.simulated)
 
 
-def series_of(stars: list[Star], band: str | None, usual: str) -> Iterator[Series]:
-    """Read `stars` and search for the periods that they lack. This is an import's chunk.
-
-    Curves come from `band` alone if that is given. Otherwise they come from the `usual` band of
-    the catalogue, where a star has enough points in it.
-    """
+def series_of(stars: list[Star], choice: BandChoice) -> Iterator[Series]:
+    """Read `stars` and search for the periods that they lack. This is an import's chunk."""
     for star in stars:
         bands = star.read()
         try:
-            main = _main_band(bands, band, usual)
+            main = choice.pick(bands)
             points = bands.points[main]
             if isinstance(points, str):
                 raise VarstarError(points)
@@ -79,7 +119,7 @@ def series_of(stars: list[Star], band: str | None, usual: str) -> Iterator[Serie
         except VarstarError as error:
             yield Series(star.row, UNKNOWN, str(error))
             continue
-        name = main or band or UNKNOWN
+        name = main or (choice.band if choice.by_user else UNKNOWN)
         remarks = (*remarks, *bands.remarks, f"Curves from band {name}")
         dropped = bands.dropped.get(main, 0)
         yield Series(
@@ -89,18 +129,6 @@ def series_of(stars: list[Star], band: str | None, usual: str) -> Iterator[Serie
             if other != main and not isinstance(points, str):
                 dropped = bands.dropped.get(other, 0)
                 yield Series(star.row, other or UNKNOWN, points, main=False, dropped=dropped)
-
-
-def _main_band(bands: Bands, band: str | None, usual: str) -> str:
-    counts = bands.counts
-    if not counts:
-        raise VarstarError("Its light curve has no points.")
-    if band is not None:
-        return "" if list(counts) == [""] else match_name("It", "band", band, counts)
-    if bands.settled:
-        return next(iter(counts))
-    enough = min(_ENOUGH_POINTS, max(counts.values()))
-    return usual if counts.get(usual, -1) >= enough else best_band(counts)
 
 
 def _ephemeris(

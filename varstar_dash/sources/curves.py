@@ -1,6 +1,5 @@
 """Import a user's own catalogue, with its photometry in files, one long table or nested Parquet."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,7 +13,7 @@ from varstar_dash.formats.binary_table import unnest
 from varstar_dash.formats.catalogue import Catalogue, catalogue_names, read_catalogue
 from varstar_dash.formats.cells import Table, listed, name_key, shorten
 from varstar_dash.formats.columns import is_simulated, known_names
-from varstar_dash.formats.light_curve import CurveTable, best_band
+from varstar_dash.formats.light_curve import CurveTable
 from varstar_dash.formats.nested import NestedFile, own_photometry
 from varstar_dash.formats.source import Limits
 from varstar_dash.formats.table import read_table
@@ -22,7 +21,7 @@ from varstar_dash.progress import Progress, silent
 from varstar_dash.sources.build import build_collection
 from varstar_dash.sources.chunks import Chunk
 from varstar_dash.sources.curve_files import match_files, read_files
-from varstar_dash.sources.curve_stars import Bands, Star, read_bands, series_of
+from varstar_dash.sources.curve_stars import BandChoice, Bands, Star, read_bands, series_of
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.manifest import Origin
 from varstar_dash.store.registry import require_free
@@ -64,7 +63,7 @@ def import_curves(
     """Build `name` from a table of stars and their `photometry`, by default in the same file.
 
     A missing period is searched for, and a missing class or galaxy is "unknown". `band` is the
-    band to take curves from; `time`, `mag` and `err` name the photometry's columns.
+    band to take curves from, or "any"; `time`, `mag` and `err` name the photometry's columns.
     """
     require_free(name, replace=replace)
     table_path = Path(catalogue).expanduser().absolute()
@@ -93,7 +92,6 @@ def import_curves(
             "long table the catalogue's id column."
         )
     readings = [star.read() for star in sample]
-    votes = Counter(best_band(bands.counts) for bands in readings if any(bands.counts.values()))
     progress("Reading the tables", 1, 1)
 
     origin = Origin(
@@ -104,7 +102,7 @@ def import_curves(
     return build_collection(
         name,
         listing.stars.assign(table=table.name),
-        _chunks(chain(sample, stars), band, best_band(votes) if votes else ""),
+        _chunks(chain(sample, stars), BandChoice.of(band, readings)),
         origin=origin,
         replace=replace,
         progress=progress,
@@ -194,16 +192,16 @@ def _stars(catalogue: pd.DataFrame, found: _Photometry) -> Iterator[Star]:
     return (Star(row, float(period[row]), float(epoch[row]), source) for row, source in found.rows)
 
 
-def _chunks(stars: Iterator[Star], band: str | None, usual: str) -> Iterator[Chunk]:
+def _chunks(stars: Iterator[Star], choice: BandChoice) -> Iterator[Chunk]:
     batch, searches = [], 0
     for star in stars:
         batch.append(star)
         searches += pd.isna(star.period)
         if len(batch) == _CHUNK_STARS or searches == _CHUNK_SEARCHES:
-            yield partial(series_of, batch, band, usual)
+            yield partial(series_of, batch, choice)
             batch, searches = [], 0
     if batch:
-        yield partial(series_of, batch, band, usual)
+        yield partial(series_of, batch, choice)
 
 
 def _provenance(table: Path, path: Path, listing: Catalogue, found: _Photometry) -> dict[str, str]:
@@ -217,5 +215,5 @@ def _provenance(table: Path, path: Path, listing: Catalogue, found: _Photometry)
     if times := found.about.get("times"):
         notes["Times"] = str(times)
     if found.strays:
-        notes["Not in the catalogue, so not read"] = listed(found.strays, 8)
+        notes["Not in the catalogue, so not read"] = listed(found.strays, 4)
     return notes

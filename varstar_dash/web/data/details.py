@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import pandas as pd
 from dash import html
 
-from varstar_dash.science.classes import CLASS_NAMES
+from varstar_dash.science.classes import CLASS_NAMES, UNKNOWN
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.manifest import Manifest
 from varstar_dash.web.data.overview import noun
@@ -39,13 +39,19 @@ def census(collection: Collection) -> pd.DataFrame:
     stars = collection.stars
     by_class = stars.groupby("class", observed=True)
     galaxies = stars.groupby(["class", "galaxy"], observed=True).size().unstack(fill_value=0)
-    columns = {"Stars": by_class.size().map("{:,}".format)}
-    if galaxies.shape[1] > 1 or "unknown" not in galaxies:
+    totals = by_class.size().map("{:,}".format)
+    first, *others = galaxies.columns
+    columns = {"Stars" if others or first == UNKNOWN else f"Stars in {first}": totals}
+    if others:
         columns |= {f"in {name}": galaxies[name].map("{:,}".format) for name in galaxies}
-    shortest, longest = by_class["period"].min(), by_class["period"].max()
-    columns["Periods (d)"] = shortest.map("{:.4g} – ".format) + longest.map("{:.4g}".format)
+    columns["Periods (d)"] = by_class["period"].agg(_period_range)
     columns["Median points"] = by_class["points"].median().map("{:,.0f}".format)
     return pd.DataFrame(columns)
+
+
+def _period_range(periods: pd.Series) -> str:
+    ends = (f"{end:#.4g}".rstrip(".") for end in (periods.min(), periods.max()))
+    return " – ".join(dict.fromkeys(ends))
 
 
 def spectra_census(manifest: Manifest) -> pd.DataFrame:

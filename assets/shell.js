@@ -109,10 +109,11 @@
     }
     const target = event.target.closest("a.route, [data-sets], [data-copy]");
     if (!target) return;
-    const { sets, copy: source } = target.dataset;
+    const { sets, copy: source, reveal } = target.dataset;
+    if (reveal) document.getElementById(reveal).scrollIntoView({ behavior: "smooth" });
     if (sets) set(JSON.parse(sets));
     else if (source) copy(target, source === "address" ? location.href : document.getElementById(source).textContent);
-    else follow(event, target);
+    else if (target.href) follow(event, target);
   });
 
   function showHelp({ target }) {

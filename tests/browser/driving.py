@@ -62,6 +62,18 @@ class Visitor:
         self.page.wait_for_selector("#page > *")
         return self.settle()
 
+    def follow(self, path):
+        """Go to `path` as a link within the dashboard does, without loading it again."""
+        self.page.evaluate(
+            """(href) => {
+                const link = Object.assign(document.createElement("a"), {href, className: "route"});
+                document.body.appendChild(link).click();
+                link.remove();
+            }""",
+            self.url + path,
+        )
+        return self.settle()
+
     def settle(self):
         """Wait until nothing is loading, computing or being drawn."""
         deadline, calm = time.monotonic() + 180, 0

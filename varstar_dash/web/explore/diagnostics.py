@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from dash import Dash, Output, html, no_update
+from dash import Dash, Output, html
 
 from varstar_dash.analysis.shapes import Analysis
 from varstar_dash.science.folding import PHASES
@@ -18,23 +18,17 @@ from varstar_dash.web.parts.panels import grid, panel, plot_panel, table
 
 _PLOTS = {
     "scree": "Scree plot",
+    "centres": "Mean curve of each cluster",
+    "distortion": "Distortion",
+    "mean": "Mean curve",
     "eigencurves": "Eigencurves",
     "mixing": "What each IC adds to a curve",
-    "mean": "Mean curve",
-    "distortion": "Distortion",
-    "centres": "Mean curve of each cluster",
 }
 _MOST_CURVES = 6
 
 
 def diagnostics_tab() -> html.Div:
-    plots = {name: plot_panel(FORM.id(name), title, height=290) for name, title in _PLOTS.items()}
-    variances, membership = (
-        panel(title, html.Div(id=FORM.id(name), className="waits"))
-        for name, title in (("variances", "Variance"), ("membership", "Classes in each cluster"))
-    )
-    order = ("centres", "distortion", "mean", "eigencurves", "mixing")
-    return grid(variances, plots["scree"], membership, *(plots[name] for name in order))
+    return html.Div(id=FORM.id("diagnostics"), className="waits")
 
 
 def _counted(
@@ -131,16 +125,19 @@ def _cached_figures(content_id: str, fit: Fit) -> dict[str, Figure]:
 
 
 def register_diagnostics(app: Dash) -> None:
-    @FORM.callback(
-        app,
-        Output(FORM.id("variances"), "children"),
-        Output(FORM.id("membership"), "children"),
-        *(Output(FORM.id(name), "figure") for name in _PLOTS),
-        on=[*FIT, "tab"],
-    )
-    def diagnose(view: View) -> list[Any]:
+    @FORM.callback(app, Output(FORM.id("diagnostics"), "children"), on=[*FIT, "tab"])
+    def diagnose(view: View) -> html.Div | None:
         if view.tab != "diagnostics":
-            return [no_update] * (2 + len(_PLOTS))
+            return None
         result = fitted(view)
         figures = cached(_cached_figures, result.sample.collection.key, fit_of(view))
-        return [_variances(result), _membership(result), *(figures[name] for name in _PLOTS)]
+        scree, *others = (
+            plot_panel(FORM.id(name), title, height=300, figure=figures[name])
+            for name, title in _PLOTS.items()
+        )
+        return grid(
+            panel("Variance", _variances(result), id=FORM.id("variances")),
+            scree,
+            panel("Classes in each cluster", *_membership(result), id=FORM.id("membership")),
+            *others,
+        )

@@ -1,15 +1,14 @@
 """Puts the Explore page together."""
 
-from dataclasses import replace
-from typing import Any
 
-from dash import Dash, Output, html
+from dash import Dash, html
 
 from varstar_dash.web.explore.diagnostics import diagnostics_tab, register_diagnostics
 from varstar_dash.web.explore.export import table_file
 from varstar_dash.web.explore.fit import fitted
 from varstar_dash.web.explore.plots import colour_picker, plot_grid, register_plots
 from varstar_dash.web.explore.relations import register_relations, relations_tab
+from varstar_dash.web.explore.selection import register_selection, sparse_link
 from varstar_dash.web.explore.sidebar import register_sidebar, sidebar
 from varstar_dash.web.explore.snippet import snippet
 from varstar_dash.web.explore.stars import register_stars, stars_tab
@@ -24,9 +23,7 @@ from varstar_dash.web.parts.downloads import (
 )
 from varstar_dash.web.parts.inspector import inspector, register_inspector
 from varstar_dash.web.parts.panels import tabs, workspace
-from varstar_dash.web.views import defaults, to_query
-
-_SAMPLE = ("collection", "galaxies", "classes", "shortest", "longest", "within", "method")
+from varstar_dash.web.views import defaults
 
 
 def layout(view: View) -> html.Div:
@@ -39,12 +36,7 @@ def layout(view: View) -> html.Div:
     )
     first_row = [
         html.Div(id=FORM.id("summary"), className="push waits", role="status"),
-        html.A(
-            "Sparse phases",
-            id=FORM.id("sparse"),
-            className="button route",
-            title="Run sparse PCA on these stars, to see which phases carry the variance.",
-        ),
+        sparse_link(),
         table_menu(FORM.id("scores"), "Table", help="Download every fitted star with its scores."),
         python_button(FORM),
     ]
@@ -73,6 +65,7 @@ def layout(view: View) -> html.Div:
 def register(app: Dash) -> None:
     for part in (
         register_plots,
+        register_selection,
         register_sidebar,
         register_stars,
         register_diagnostics,
@@ -88,24 +81,6 @@ def register(app: Dash) -> None:
         FIT,
         lambda view, kind: table_file(view, fitted(view).table_of(slice(None)), kind, "stars"),
     )
-
-    @FORM.callback(app, Output(FORM.id("sparse"), "href"), on=[*_SAMPLE, "lasso"])
-    def link_to_sparse(view: View) -> str:
-        return "spectra?" + to_query(replace(view, within=view.lasso or view.within), _SAMPLE)
-
-    @FORM.callback(app, Output(FORM.id("actions"), "children"), on=["lasso", "within"])
-    def offer(view: View) -> list[Any]:
-        actions = {}
-        if view.lasso:
-            refit = {"within": view.lasso, "lasso": ""}
-            actions["Refit selection"] = refit, "Fit the selected stars by themselves."
-            actions["Clear"] = {"lasso": ""}, "Forget the selection."
-        if view.within:
-            actions["Back to all"] = {"within": ""}, "Stop fitting the selection by itself."
-        return [
-            controls.button(label, help=help, **controls.sets(changes))
-            for label, (changes, help) in actions.items()
-        ]
 
 
 PAGE = Page("Explore", FORM, layout, register, kinds=("curves",))

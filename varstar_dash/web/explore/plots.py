@@ -135,7 +135,9 @@ def _register_summary(app: Dash) -> None:
         words = f" · {count} component{'s' * (count > 1)} ({share:.1%}) · K = {len(result.cluster_names)}"
         groups = {GROUPS.get(name, name) for name in result.crosstab.index}
         if len(result.crosstab) > 1 and np.isfinite(result.ari):
-            ari, against = (result.ari, "groups") if len(groups) > 1 else (result.ari_classes, "classes")
+            ari, against = (
+                (result.ari, "groups") if len(groups) > 1 else (result.ari_classes, "classes")
+            )
             words += f" · ARI {ari:.2f} with the {against}"
         stars = html.B(f"{len(result.sample):,} {'selected ' * bool(view.within)}stars")
         notes = [sentence(note, "note") for note in result.notes]

@@ -101,6 +101,11 @@ def _axes(sheet: Sheet, layout: dict[str, Any], x: str, y: str) -> Axes:
         axis.set_label_text(_text(settings.get("title", {}).get("text", "")))
         if "tickvals" in settings:
             axis.set_ticks(settings["tickvals"], settings.get("ticktext"))
+            axis.minorticks_off()
+        else:
+            axis.get_major_locator().set_params(steps=[1, 2, 5, 10])
+    if top - bottom < 0.5:  # stacked panels: their titles line up, whatever their ticks' widths
+        plot.yaxis.set_label_coords(-0.3 / (sheet.get_figwidth() * (right - left)), 0.5)
     plot.tick_params(
         labelbottom=across.get("showticklabels", True), labelleft=up.get("showticklabels", True)
     )

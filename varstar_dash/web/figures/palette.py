@@ -24,7 +24,7 @@ _FIXED = {
     **dict(zip(CLASSES, (BLUE, SKY, VERMILION, ORANGE, GREEN, GREY, PURPLE), strict=True)),
     **dict(zip(GALAXIES, (BLUE, ORANGE, GREEN), strict=True)),
     **dict(zip(("CV", "STAR", "GALAXY", "QSO"), (VERMILION, SKY, GREEN, PURPLE), strict=True)),
-    UNKNOWN: "#A39B8B",
+    UNKNOWN: "#8C6BD9",
 }
 
 

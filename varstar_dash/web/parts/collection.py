@@ -51,7 +51,10 @@ def register_collection(app: Dash, form: Form[Any], kinds: Sequence[str]) -> Non
                 "data, or “varstar-dash demo” for simulated data, then reload."
             )
         elif (manifest := found.get(view.collection)) and manifest.simulated:
-            words: list[Any] = [html.B("Simulated data."), " None of these stars exists. For real ones, run "]
+            words: list[Any] = [
+                html.B("Simulated data."),
+                " None of these stars exists. For real ones, run ",
+            ]
             banner = html.P([*words, html.Code(_REAL_DATA[manifest.kind])], className="simulated")
         return banner, options({view.collection: view.collection, **labels})
 

@@ -57,15 +57,12 @@ def inspector(form: Form[Any], view: Any) -> list[Any]:
     )
     title = html.H2(id=form.id("star-name"), className="waits")
     return [
-        html.Div([helped(search, help), html.Div(id=form.id("search-result"))], className="section"),
+        html.Div(
+            [helped(search, help), html.Div(id=form.id("search-result"))], className="section"
+        ),
         plot_panel(form.id("folded"), title, height="clamp(270px, 38vh, 420px)", tools=[link]),
         tabs(form.bind(view, "detail"), {name: (label, None) for name, label in _DETAILS.items()}),
         html.Div(id=form.id("details"), className="waits"),
-        html.Div(
-            plot_panel(form.id("detail-plot"), html.H2(id=form.id("detail-name")), height=270),
-            id=form.id("detail-box"),
-            hidden=True,
-        ),
         form.hidden(view, "star"),
         dcc.Store(id=form.id("folded-first")),
     ]
@@ -121,25 +118,25 @@ def register_inspector(
     @form.callback(
         app,
         Output(form.id("details"), "children"),
-        Output(form.id("detail-box"), "hidden"),
-        Output(form.id("detail-name"), "children"),
-        Output(form.id("detail-plot"), "figure"),
         on=[*fields, "star", "detail"],
         # This makes Dash wait for the folded curve, which is what the user is waiting for.
         extra=[Input(form.id("folded-first"), "data")],
     )
-    def detail(view: Any, first: None) -> tuple[Any, ...]:
+    def detail(view: Any, first: None) -> Any:
         if not view.star:
-            return None, True, no_update, no_update
+            return None
         star = open_star(open_curves(view.collection), view.star)
         if view.detail in _PLOTTED:
-            return None, False, _PLOTTED[view.detail], _detail_figure(star, view.detail)
+            figure = _detail_figure(star, view.detail)
+            return plot_panel(
+                form.id("detail-plot"), _PLOTTED[view.detail], height=270, figure=figure
+            )
         if view.detail == "values":
-            return star_facts(star, fit_if_any(view, star)), True, no_update, no_update
+            return star_facts(star, fit_if_any(view, star))
         rows = cached(nearest, star.collection.select(), star.row, 12).index
         words = html.P("The nearest shapes in the whole collection.", className="caption")
         gallery = html.Div(thumbnails(star.collection, rows), className="gallery")
-        return [words, gallery], True, no_update, no_update
+        return [words, gallery]
 
 
 def _style(star: Star) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import dcc, html
 
-from varstar_dash.web.figures.base import CONFIG, message_figure
+from varstar_dash.web.figures.base import CONFIG, Figure, message_figure
 
 
 def attributes(**named: object) -> dict[str, Any]:
@@ -57,6 +57,7 @@ def plot_panel(
     tools: Sequence[Any] = (),
     linked: bool = False,
     redrawn: bool = False,
+    figure: Figure | None = None,
 ) -> html.Div:
     """Return a box holding the graph `id` and a menu that saves it.
 
@@ -70,7 +71,7 @@ def plot_panel(
     ]
     graph = dcc.Graph(
         id=id,
-        figure=message_figure(""),
+        figure=figure or message_figure(""),
         config=CONFIG,
         responsive=True,
         className=" ".join(["graph", *["linked"] * linked, *["redrawn"] * redrawn]),

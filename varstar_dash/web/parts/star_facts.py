@@ -60,8 +60,9 @@ def _in_fit(star: Star, result: Analysis) -> dict[str, str]:
         return ", ".join(f"{score:.2f}" for score in scores[at, :4])
 
     count = min(result.components, 4)
+    cluster = {"Cluster": result.cluster_names[result.labels[at]]}
     return {
-        "Cluster": result.cluster_names[result.labels[at]],
+        **(cluster if result.options.clusters > 1 else {}),
         f"PC 1–{count}": first(result.pcs),
         f"IC 1–{count}": first(result.ics),
     }

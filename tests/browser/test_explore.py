@@ -1,0 +1,203 @@
+"""The Explore page, on the demo and on the real collection."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from astropy.table import Table
+from matplotlib.path import Path
+
+import varstar_dash as vd
+from tests.browser.driving import Visitor
+from tests.support import program
+
+PLOTS = [f"explore-plot{number}" for number in (1, 2, 3, 4)]
+TRIANGLE = [(0.45, 15.4), (1.3, 13.0), (0.45, 13.0)]
+
+
+def drawn(tab, plot=PLOTS[0]):
+    return tab.plot(plot, "plot.data.flatMap((trace) => trace.hovertext ?? [])")
+
+
+def summary(tab):
+    return tab.page.text_content("#explore-summary")
+
+
+def run(code):
+    names = {}
+    exec(code, names)
+    return names
+
+
+@pytest.mark.parametrize("name", ["demo", "ogle"])
+def test_pick_click_lasso_export_and_reload(visit, request, name):
+    collection = request.getfixturevalue(name)
+    tab = visit(f"?collection={name}")
+    assert ("Simulated data" in tab.page.text_content("#explore-banner")) == collection.simulated
+    assert f"{len(collection.stars):,} stars" in summary(tab)
+
+    tab.press("LMC", "#explore-galaxies").press("FU", "#explore-classes")
+    result = vd.analyse(collection.select(galaxies=["LMC"], classes=["FU"]))
+    stars = result.table.assign(
+        log_period=np.log10(result.table.period), W=vd.quantity(result, "W")
+    )
+    assert sorted(drawn(tab)) == sorted(stars.id)
+
+    star = stars.dropna(subset="W").nlargest(1, "period").iloc[0]
+    tab.drag(
+        PLOTS[0], (star.log_period - 0.5, star.pc1 - 1), (star.log_period + 0.02, star.pc1 + 1)
+    )
+    zoom = tab.plot(PLOTS[0], "plot._fullLayout.xaxis.range")
+    assert zoom[0] == pytest.approx(star.log_period - 0.5, abs=0.02)
+    tab.plot(PLOTS[0], "void plot.on('plotly_afterplot', () => (plot.redrawn = true))")
+    tab.click_at(PLOTS[0], star.log_period, star.pc1)
+    assert tab.page.text_content("#explore-star-name") == star.id
+    assert f"{star.period} d" in tab.page.text_content("#explore-details")
+    assert tab.page.locator(".ring").count() == 4
+    ring = tab.page.locator(f"#{PLOTS[2]} .ring").bounding_box()
+    centre = [ring["x"] + ring["width"] / 2, ring["y"] + ring["height"] / 2]
+    assert centre == pytest.approx(tab.pixels(PLOTS[2], star.log_period, star.W), abs=1)
+    assert not tab.plot(PLOTS[0], "plot.redrawn")
+
+    tab.press("Lasso").drag(PLOTS[2], *TRIANGLE)
+    assert tab.page.locator("canvas.lit").count() == 4
+    listed = pd.read_csv(tab.save("explore-list", "csv"))
+    expected = stars.id[Path(TRIANGLE).contains_points(stars[["log_period", "W"]])]
+    assert len(listed) > 10
+    assert len(set(listed.id) ^ set(expected)) < 0.03 * len(expected) + 2  # the mouse is in pixels
+    assert ("simulated" in listed) == collection.simulated
+
+    table = Table.read(tab.save("explore-scores", "ecsv"), format="ascii.ecsv")
+    np.testing.assert_allclose(table["ic1"], result.ics[:, 0], atol=1e-5)
+    assert table.meta["parameters"]["classes"] == ["FU"]
+    vector = tab.save(PLOTS[2], "svg").read_text()
+    assert "<image" not in vector
+    assert ("Simulated" in vector) == collection.simulated
+
+    tab.open(tab.page.url.removeprefix(tab.url))
+    assert f"of {len(listed):,}" in tab.page.text_content("#explore-listed")
+    assert tab.page.text_content("#explore-star-name") == star.id
+    assert tab.plot(PLOTS[0], "plot._fullLayout.xaxis.range") == pytest.approx(zoom, abs=1e-5)
+    assert tab.page.locator("canvas.lit").count() == 4
+
+
+def test_a_selection_keeps_its_stars_through_refits_and_back_undoes_them(visit, demo):
+    tab = visit("?collection=demo&classes=FU,FO&tool=box")
+    everything = summary(tab)
+    tab.drag(PLOTS[0], (0.3, -2), (1.0, 2))
+    chosen = set(pd.read_csv(tab.save("explore-list", "csv")).id)
+    tab.press("Refit")
+    assert set(drawn(tab)) == chosen
+    tab.press("Smooth", ".controls")
+    assert set(drawn(tab)) == chosen
+
+    names = run(tab.python())
+    assert set(names["result"].table.id) == chosen
+    shown = tab.plot(PLOTS[0], "plot._fullData.flatMap((trace) => [...trace.y])")
+    np.testing.assert_allclose(sorted(shown), sorted(names["result"].pcs[:, 0]), atol=1e-5)
+
+    for _ in range(2):
+        tab.page.go_back()
+        tab.settle()
+    assert summary(tab) == everything
+    assert tab.page.locator("canvas.lit").count() == 4
+
+
+def test_arrow_keys_step_through_a_sorted_list_and_turn_its_pages(visit, demo):
+    tab = visit("?collection=demo&classes=T2")
+    tab.press("P (d)", "#explore-table")
+    ids = list(demo.select(classes=["T2"]).stars.sort_values("period", kind="stable").id)
+    tab.page.locator("#explore-gallery .thumb").last.click()
+    tab.settle()
+    for key, expected in (("ArrowRight", 12), ("ArrowRight", 13), ("ArrowLeft", 12)):
+        tab.page.keyboard.press(key)
+        assert tab.settle().page.text_content("#explore-star-name") == ids[expected]
+
+
+def test_a_colleague_opens_one_of_the_oddest_rr_lyrae_stars(visit, ogle):
+    tab = visit("?collection=ogle&classes=RRab,RRc").press("Oddest")
+    ranked = ogle.stars.id[vd.oddest(ogle.select(classes=["RRab", "RRc"]), 10).index]
+    listed = tab.page.locator("#explore-table tbody td:first-child").all_text_contents()
+    assert listed[:10] == list(ranked)
+    tab.page.locator("#explore-gallery .thumb").nth(2).click()
+    colleague = visit(tab.settle().page.url.removeprefix(tab.url))
+    assert colleague.page.text_content("#explore-star-name") == ranked.iloc[2]
+
+
+def test_the_inspector_finds_a_star_and_shows_each_of_its_views(visit, ogle):
+    tab = visit("?collection=ogle&classes=FU")
+    tab.page.fill("#explore-search", "04:31:47 -69:49:09")
+    tab.page.keyboard.press("Enter")
+    assert tab.settle().page.text_content("#explore-star-name") == "OGLE-LMC-CEP-0002"
+    names = tab.plot("explore-folded", "plot.data.map((trace) => trace.name)")
+    assert {"Linear", "Smooth", "3 PCs"} <= set(names)
+    assert "67.94604" in tab.page.get_attribute("a:text('SIMBAD')", "href")
+    assert "<path" in tab.save("explore-folded", "svg").read_text()
+    for label, title in (("Series", "I (mag)"), ("V band", "V (mag)"), ("Residuals", "power")):
+        tab.press(label, ".side")
+        assert title in tab.plot("explore-detail-plot", "plot.layout.yaxis.title.text")
+    assert tab.press("Similar").page.locator(".side .thumb").count() == 12
+
+
+def test_diagnostics_and_relations_show_the_numbers_that_python_gives(visit, ogle):
+    tab = visit("?collection=ogle&classes=FU,FO&colour=paper").press("Diagnostics")
+    result = run(tab.python())["result"]
+    assert f"{result.eigenvalues[0]:.4f}" in tab.page.text_content("#explore-variances")
+    assert f"{result.ari_classes:.3f}" in tab.page.text_content("#explore-membership")
+    assert f"K = {result.distortion().suggested}" in tab.words("explore-distortion")
+    tab.press("Period–luminosity fits")
+    for intercept in run(tab.python())["relations"].table.intercept:
+        assert f"{intercept:.3f}" in tab.page.text_content("#explore-relation-tables")
+
+
+def test_the_fourth_plot_can_show_the_sky(visit, demo):
+    tab = visit("?collection=demo&classes=Mira")
+    tab.page.click("#explore-title4")
+    tab.press("Sky")
+    assert tab.page.text_content("#explore-title4") == "Sky"
+    west, east = sorted(tab.plot(PLOTS[3], "plot._fullLayout.xaxis.range"))
+    assert tab.plot(PLOTS[3], "plot._fullLayout.xaxis.range") == [east, west]
+    tab.choose("explore-y4", "IC2").choose("explore-colour", "R₂₁")
+    assert "y4=ic2" in tab.page.url
+    assert tab.page.locator("#explore-legend .ramp").count() == 1
+
+
+BAD_REQUESTS = [
+    ("classes=Mira&clusters=90", "cannot form 90 clusters"),
+    ("shortest=90000", "stars"),
+    ("collection=demo&galaxies=MW&classes=T2&y3=M_I", "for want of I or a distance"),
+    ("classes=Mira&star=<script>nobody", "<script>nobody"),
+    ("classes=Mira&seed=x&%zz=1", "Part of this address was ignored"),
+    ("classes=Mira&lasso=x%3Dpc1", "selection in this address is damaged"),
+    ("classes=Mira&y1=pc40", "There is no PC40"),
+]
+
+
+def test_a_bad_request_gets_a_sentence(visit, ogle):
+    tab = visit("?collection=ogle&classes=Mira")
+    for query, words in BAD_REQUESTS:
+        tab.follow(f"?collection=ogle&{query}")
+        said = [tab.words(graph) for graph in (*PLOTS, "explore-folded")]
+        assert words in " ".join([tab.page.inner_text("body"), *said]).replace("&lt;", "<")
+        for graph in PLOTS:
+            assert drawn(tab, graph) or tab.words(graph)
+
+
+def test_nothing_offers_to_send_a_figure_to_the_cloud(visit):
+    tab = visit("?collection=demo&classes=Mira")
+    assert tab.plot(PLOTS[0], "plot._context.showSendToCloud") is False
+    buttons = tab.page.locator(f"#{PLOTS[0]} .modebar-btn")
+    assert buttons.evaluate_all("(all) => all.map((b) => b.dataset.title)") == [
+        "Zoom",
+        "Pan",
+        "Autoscale",
+    ]
+
+
+def test_a_browser_without_webgl_still_gets_points(browser, server):
+    without = browser.browser_type.launch(
+        executable_path=program("chromium"), args=["--disable-3d-apis"]
+    )
+    tab = Visitor(without, server).open("?collection=demo&classes=Mira")
+    assert tab.page.locator(f"#{PLOTS[0]} .scatterlayer .point").count() == len(drawn(tab)) > 0
+    assert tab.faults == []
+    without.close()

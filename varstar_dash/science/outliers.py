@@ -14,6 +14,8 @@ _REJECT = 5.0
 _CLIP = 2.5
 _CLIPPED_VARIANCE = 0.9776
 """The mean of min(x², _CLIP²) for a standard normal x."""
+_STEP_VARIANCE = 0.897
+"""The mean square of the smaller step from a standard normal value to two others."""
 _SKY_LIMITED = 0.4 * np.log(10)
 """The steepest that the log of an error can grow with magnitude."""
 _DRIFTING = 3.0
@@ -26,7 +28,9 @@ def screen(points: Folded) -> np.ndarray:
     """Return first weights, 0 if rejected, by comparing each point with its neighbours in phase."""
     stars, mag = points.stars, points.mag
     before, after = stars.preceding(mag), stars.following(mag)
-    variance = _variances(stars, 0.5 * (mag - before) ** 2, points.err)
+    # The step to the closer neighbour: an outlier spoils only its own, so even ten points will do.
+    steps = np.minimum((mag - before) ** 2, (mag - after) ** 2)
+    variance = _variances(stars, steps / _STEP_VARIANCE, points.err)
     # A bright point needs two of four neighbours to agree. One will do for a faint point, which
     # may be in a narrow eclipse.
     earlier, later = stars.preceding(before), stars.following(after)
@@ -56,7 +60,8 @@ def reweigh(
     spread[out] = 1 + doubt[out] * stars.mean(weights)[star]
     squares = residuals**2 / spread
     variance = _variances(stars, squares, err)
-    return (squares <= _REJECT**2 * variance) / variance
+    limit = _REJECT * (1 + 10 / stars.counts)  # few points give σ itself only roughly
+    return (squares <= stars.spread(limit**2) * variance) / variance
 
 
 def errors_on_curve(points: Folded, residuals: np.ndarray, weights: np.ndarray) -> np.ndarray:

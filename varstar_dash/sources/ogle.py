@@ -22,7 +22,7 @@ from varstar_dash.store.registry import require_free
 
 _BANDS = ("I", "V")
 # A folder with phot_ogle4 keeps the earlier surveys' photometry apart, and so do we.
-_PHOTOMETRY = ("phot_ogle4", "phot", "phot_ogle3")
+_PHOTOMETRY = ("phot_ogle4", "phot")
 _CHUNK_FILES = 500
 _CHUNK_BYTES = 2_000_000
 _LARGEST_FILE = 100_000_000
@@ -60,10 +60,18 @@ def import_ogle(
     left_out: dict[str, list[str]] = {}
     for done, folder in enumerate(folders):
         progress("Reading the tables", done, len(folders))
-        tables[folder], refused = read_folder(folder, shown_as=folder.relative_to(root))
+        shown = folder.relative_to(root)
+        table, refused = read_folder(folder, shown_as=shown)
         left_out |= refused
+        if _photometry_stem(folder):
+            tables[folder] = table
+        else:
+            reason = f"There is no {shown / 'phot'}/ or {shown / 'phot.tar.gz'} beside its table."
+            left_out[reason] = table["id"].tolist()
     progress("Reading the tables", len(folders), len(folders))
-    folders.sort(key=lambda folder: not tables[folder]["survey"].eq("OGLE-IV").any())
+    if not tables:
+        raise VarstarError(f"The tables in {root} have no phot/ or phot.tar.gz beside them.")
+    folders = sorted(tables, key=lambda folder: not tables[folder]["survey"].eq("OGLE-IV").any())
     catalogue = pd.concat([tables.pop(f).assign(folder=at) for at, f in enumerate(folders)])
     catalogue = catalogue.reset_index(drop=True)
     files = (
@@ -101,7 +109,7 @@ def _find_folders(root: Path) -> list[Path]:
         seen.add(folder.resolve())
         if tables_in(folder):
             found.append(folder)
-            below[:] = [name for name in below if name not in (*_PHOTOMETRY, "fcharts")]
+            below[:] = [name for name in below if not name.startswith(("phot", "fcharts"))]
         below.sort()
     if not found:
         raise VarstarError(
@@ -111,19 +119,20 @@ def _find_folders(root: Path) -> list[Path]:
     return found
 
 
+def _photometry_stem(folder: Path) -> str:
+    present = (s for s in _PHOTOMETRY if (folder / s).is_dir() or (folder / f"{s}.tar.gz").exists())
+    return next(present, "")
+
+
 def _files(folder: Path, root: Path, ids: pd.Series) -> Iterator[_File]:
     """Yield each listed star's files once: from `phot/`, then what only the archive has."""
     rows = dict(zip(ids.tolist()[::-1], ids.index[::-1].tolist(), strict=True))  # the first wins
     wanted = {band: dict(rows) for band in _BANDS}
-    for stem in _PHOTOMETRY:
-        loose, archive = folder / stem, folder / f"{stem}.tar.gz"
-        shown = folder.relative_to(root) / stem
-        if loose.is_dir():
-            yield from _loose_files(loose, shown, wanted)
-        if archive.is_file() and any(wanted.values()):
-            yield from _archived_files(archive, shown, wanted)
-        if loose.is_dir() or archive.is_file():
-            return
+    stem = _photometry_stem(folder)
+    shown, archive = folder.relative_to(root) / stem, folder / f"{stem}.tar.gz"
+    yield from _loose_files(folder / stem, shown, wanted)
+    if archive.is_file() and any(wanted.values()):
+        yield from _archived_files(archive, shown, wanted)
 
 
 def _loose_files(folder: Path, shown: Path, wanted: dict[str, dict[str, int]]) -> Iterator[_File]:

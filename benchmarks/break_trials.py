@@ -52,9 +52,7 @@ def false_run(trend, seed, stars=1000):
 
 
 def main(runs=100):
-    print(
-        f"| Planted | Found, of {runs} | Inside the 95% interval | Median width |\n|---|---|---|---|"
-    )
+    print(f"| Planted | Found, of {runs} | In the 95% interval | Median width |\n|---|---|---|---|")
     for kind in PLANTED:
         results = [planted_run(kind, seed) for seed in range(runs)]
         found = [(place, item) for place, item in results if item]

@@ -20,7 +20,8 @@ def population(galaxy, name, modulus, *, count=200, subtype="", offset=0.0, seed
 
 def sample(*populations):
     categories = dict.fromkeys(["galaxy", "class", "subtype"], "category")
-    return SimpleNamespace(stars=pd.concat(populations, ignore_index=True).astype(categories))
+    stars = pd.concat(populations, ignore_index=True).astype(categories)
+    return SimpleNamespace(stars=stars, column=stars.get)
 
 
 def test_the_real_lmc_wesenheit_relations_match_the_reference(ogle):

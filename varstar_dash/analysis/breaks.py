@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from varstar_dash.analysis.components import require_stars
-from varstar_dash.analysis.quantities import quantity
+from varstar_dash.analysis.quantities import describe, quantity
 from varstar_dash.analysis.shapes import Analysis, analyse
 from varstar_dash.errors import VarstarError
 from varstar_dash.progress import Progress, silent
@@ -21,12 +21,12 @@ from varstar_dash.store.sample import Sample
 FOURIER = ("r21", "phi21", "r31", "phi31")
 ANGLES = ("phi21", "phi31")
 FAMILIES = {"pca": "PCA", "ica": "ICA", "fourier": "Fourier"}
-WORST_ANGLE = 0.5
-"""The largest error, in radians, of a usable phase: its harmonic is then a 2σ detection."""
 QUOTED_MARGIN = 0.05
 """How far, in log P, from a period quoted in the literature a break still counts as that one."""
 
 _MOST_COMPONENTS = 10
+_WORST_ANGLE = 0.5  # the error, in radians, of the phase of a harmonic detected at 2σ
+_WORST_RATIO = 0.1
 _SCORES = ["p_value", "strength", *(f"{key}{end}" for key in FAMILIES for end in ("", "_best"))]
 
 
@@ -104,10 +104,11 @@ def breaks(
 
 
 def series(analysis: Analysis, name: str) -> NDArray[np.float64]:
-    """Return a component or a Fourier parameter. A phase lost in the noise is NaN."""
+    """Return a component or a Fourier parameter. One lost in the noise is NaN."""
     values = quantity(analysis, name).astype(float)
-    if name in ANGLES:
-        values[~(analysis.sample.column(f"{name}_err").to_numpy() <= WORST_ANGLE)] = np.nan
+    if name in FOURIER:
+        worst = _WORST_ANGLE if name in ANGLES else _WORST_RATIO
+        values[~(analysis.sample.column(f"{name}_err").to_numpy() <= worst)] = np.nan
     return values
 
 
@@ -167,6 +168,8 @@ def _notes(analysis: Analysis) -> list[str]:
     if analysis.components > _MOST_COMPONENTS:
         notes.append(f"Only the first {_MOST_COMPONENTS} PCs and ICs were searched.")
     lacking = {name: int(np.isnan(series(analysis, name)).sum()) for name in FOURIER}
-    if counts := ", ".join(f"{count:,} in {name}" for name, count in lacking.items() if count):
-        notes.append(f"Stars whose harmonic is lost in the noise skip that series: {counts}.")
+    if counts := ", ".join(
+        f"{count:,} in {describe(name).label}" for name, count in lacking.items() if count
+    ):
+        notes.append(f"Values lost in the noise are left out: {counts}.")
     return notes

@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -15,9 +14,7 @@ from varstar_dash.errors import VarstarError
 from varstar_dash.resources import bundled
 from varstar_dash.science.classes import CLASSES, GALAXIES, UNKNOWN, in_order
 from varstar_dash.science.period_luminosity import fit_relation, relative_modulus, wesenheit
-
-if TYPE_CHECKING:
-    from varstar_dash.store.sample import Sample
+from varstar_dash.store.sample import Sample
 
 Moduli = Mapping[str, float] | tuple[tuple[str, float], ...]
 """Distance moduli by galaxy, in magnitudes. Pairs are accepted because they are hashable."""
@@ -34,6 +31,7 @@ BANDS = {
 
 _FITTED_CLASSES = ("RRab", "RRc", "FU", "FO", "T2")
 _NO_COMMON_DISTANCE = ("MW", UNKNOWN)
+_NEEDED = ("galaxy", "class", "subtype", "period", "i_mag", "v_mag")
 _FIT_COLUMNS = (
     "galaxy class slope slope_err intercept intercept_err scatter stars clipped left_out "
     "log_period_min log_period_max"
@@ -82,14 +80,15 @@ def magnitudes(stars: pd.DataFrame, band: str, moduli: Moduli | None = None) -> 
 
 
 def period_luminosity(
-    sample: "Sample", band: str = "W", moduli: Moduli | None = None, *, all_classes: bool = False
+    sample: Sample, band: str = "W", moduli: Moduli | None = None, *, all_classes: bool = False
 ) -> PeriodLuminosity:
     """Fit magnitude against log P for each galaxy and class, clipping at 3σ.
 
     Milky Way stars get a fit only if `moduli` gives them a distance. Miras, binaries and a
     catalogue's own classes get one only with `all_classes`.
     """
-    band, stars = _band(band), sample.stars
+    band = _band(band)
+    stars = pd.DataFrame({name: sample.column(name) for name in _NEEDED}, copy=False)
     distances = _moduli(stars, moduli)
     log_period = np.log10(stars["period"].to_numpy(float))
     mag, apparent = magnitudes(stars, band, moduli), magnitudes(stars, band[-1])

@@ -33,13 +33,15 @@ class Progression:
 def progression(sample: Sample, *, method: Method = "linear", steps: int = 22) -> Progression:
     """Return the median curve in each of `steps` equal steps of log P that holds three stars.
 
-    Phase 0 is the maximum of each curve's first harmonic. Maximum light would not do: it jumps
-    from one peak to the other as the bump overtakes it.
+    The median is of the half with the larger amplitudes: weak pulsators are near sinusoids, which
+    would blur the bump. Phase 0 is the maximum of each curve's first harmonic, because maximum
+    light jumps from one peak to the other as the bump overtakes it.
     """
     require_stars(sample, FEWEST_IN_STEP, "a progression")
     steps = whole_number(steps, 1, MOST_STEPS, "The number of steps")
     method = Options(method=method).method
     log_period = np.log10(sample.column("period").to_numpy())
+    amplitude = sample.column("amplitude").to_numpy()
     low, high = np.quantile(log_period, [0.002, 0.998], method="nearest")
     width = max(high - low, 1e-3) / steps * (1 + 1e-9)
     step_of = np.floor((log_period - low) / width)
@@ -48,7 +50,9 @@ def progression(sample: Sample, *, method: Method = "linear", steps: int = 22) -
         members = np.flatnonzero(step_of == step)
         if len(members) < FEWEST_IN_STEP:
             continue
-        chosen = sample.subset(members[:: -(-len(members) // _MOST_IN_STEP)])
+        wanted = max(len(members) // 2, FEWEST_IN_STEP)
+        strong = members[np.argsort(-amplitude[members], kind="stable")[:wanted]]
+        chosen = sample.subset(strong[:: -(-wanted // _MOST_IN_STEP)])
         curves = _on_first_harmonic(chosen.curves(method))
         median = np.median(curves, axis=0)
         typical = chosen.column("id").iloc[((curves - median) ** 2).sum(axis=1).argmin()]

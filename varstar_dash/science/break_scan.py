@@ -73,7 +73,7 @@ class BreakScan:
 
     def _costs(self, terms: NDArray, cost_per_term: float) -> NDArray:
         """Penalised χ² of each spline, but for a constant."""
-        return np.cumsum(cost_per_term - terms**2, axis=-1)[..., self._sizes - 1]
+        return (cost_per_term - terms**2) @ (np.arange(terms.shape[-1])[:, None] < self._sizes)
 
     def _products(self, vectors: NDArray) -> tuple[NDArray, NDArray]:
         """Dot `vectors` (..., n) with the weighted step and hinge of every place."""

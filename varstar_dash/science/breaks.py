@@ -1,6 +1,6 @@
 """Breaks: places where several series jump or bend together, more than a smooth trend can.
 
-Evidence is the fall in χ² summed over the series. A wild bootstrap calibrates it: each star's
+Evidence is the fall in χ² of all the series. A wild bootstrap calibrates it: each star's
 residuals change sign together, which keeps both the uneven scatter and the correlation between
 series, so that showing one fact in several series does not count it several times.
 """

@@ -36,7 +36,7 @@ def samples(view: View) -> dict[str, Sample]:
         )
     if len(present) > MOST_GALAXIES:
         raise VarstarError(
-            f"{len(present)} galaxies have {view.mode} stars: tick up to {MOST_GALAXIES} to compare."
+            f"{len(present)} galaxies have {view.mode} stars: tick up to {MOST_GALAXIES}."
         )
     return {name: chosen.subset((galaxy == name).to_numpy()) for name in present}
 

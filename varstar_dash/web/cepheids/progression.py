@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from dash import Dash, Output, html, no_update
+from plotly.colors import make_colorscale, sample_colorscale
 
 from varstar_dash.analysis.progression import MOST_STEPS, Progression, progression
 from varstar_dash.errors import VarstarError
@@ -13,19 +14,19 @@ from varstar_dash.web.cepheids.columns import TOP, column_title, domains, inches
 from varstar_dash.web.cepheids.fit import samples
 from varstar_dash.web.cepheids.view import FORM, PROGRESSION, View
 from varstar_dash.web.figures.base import Figure, Trace, axis, figure, line, plain
+from varstar_dash.web.figures.palette import BLUE, PURPLE, VERMILION
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import register_figure
-from varstar_dash.web.parts.gallery import class_colours
 from varstar_dash.web.parts.panels import plot_panel
 
-_PIXELS_SHOWN = np.arange(-PIXELS // 2, 3 * PIXELS // 2 + 1, 5)
-_HEIGHT = 2.6  # of a curve, in steps: enough to see a bump, and neighbours nest without crossing
+_PIXELS_SHOWN = np.arange(-PIXELS // 2, 3 * PIXELS // 2 + 1, 8)
+_HEIGHT = 3.6  # of a curve, in steps: enough to see a bump, and neighbours nest without crossing
 _TICKS = np.outer(10.0 ** np.arange(-2, 4), [1, 1.5, 2, 3, 5, 7]).ravel()
 _CAPTION = (
-    "Each line is the median curve of one step in period, brighter upward, scaled to one height "
-    "and aligned on its first harmonic. In FU Cepheids a bump climbs the falling branch, passes "
-    "maximum light near 10 days, and moves down the rising branch. Click a line to inspect the "
-    "star that is most like it."
+    "Each line is the median curve of the stronger half of the stars in one step of period, "
+    "brighter upward, scaled to one height and aligned on its first harmonic. In FU Cepheids a "
+    "bump climbs the falling branch, passes maximum light near 10 days, and moves down the rising "
+    "branch. Click a line to inspect the star that is most like it."
 )
 
 
@@ -40,7 +41,7 @@ def progression_panel(view: View) -> list[Any]:
     picture = plot_panel(
         FORM.id("progression"),
         "Median curves, stacked by period",
-        height="max(100cqh - 96px, 430px)",
+        height="max(100cqh - 106px, 430px)",
         tools=[steps],
         linked=True,
         redrawn=True,
@@ -72,15 +73,12 @@ def _figure(view: View) -> Figure:
     star_class = sample.column("class").iloc[0]
     return progression_figure(
         {f"{galaxy} {star_class}": stack for galaxy, stack in stacks.items()},
-        colour=class_colours(sample.collection)[star_class],
         simulated=sample.collection.simulated,
         note="Galaxies with under three stars are not shown" * bool(excuses),
     )
 
 
-def progression_figure(
-    stacks: dict[str, Progression], *, colour: str, simulated: bool, note: str
-) -> Figure:
+def progression_figure(stacks: dict[str, Progression], *, simulated: bool, note: str) -> Figure:
     """Draw one column for each title in `stacks`, on a shared scale of period."""
     height = _HEIGHT * min(stack.width for stack in stacks.values())
     levels = np.concatenate([stack.table["log_period"] for stack in stacks.values()])
@@ -89,6 +87,7 @@ def progression_figure(
     if len(ticks) < 3:
         ticks = 10 ** np.linspace(*span, 7)[1:-1]
     scale = {"tickvals": np.log10(ticks).tolist(), "ticktext": [f"{day:.3g}" for day in ticks]}
+    shades = make_colorscale([BLUE, PURPLE, VERMILION])
     traces: list[Trace] = []
     layout: dict[str, Any] = {"annotations": []}
     for at, (title, left) in enumerate(zip(stacks, domains(len(stacks), 0.02), strict=True)):
@@ -108,8 +107,14 @@ def progression_figure(
         for curve, step in zip(stack.curves, stack.table.itertuples(), strict=True):
             y = step.log_period + height * (0.5 - curve[_PIXELS_SHOWN % PIXELS])
             words = f"{10**step.log_period:.3g} d, {step.stars:,} stars<br>most like %{{hovertext}}"
-            hover = {"hovertext": plain(step.id), "hovertemplate": f"{words}<extra></extra>"}
+            hover = {
+                "hovertext": [plain(step.id)] * len(y),
+                "hovertemplate": f"{words}<extra></extra>",
+            }
             where = {"xaxis": f"x{own}", "yaxis": f"y{own}", "hoverinfo": "all"}
-            traces.append(line(_PIXELS_SHOWN / PIXELS, y, colour, width=1.4) | hover | where)
+            (colour,) = sample_colorscale(shades, np.interp(step.log_period, span, [0, 1]))
+            traces.append(line(_PIXELS_SHOWN / PIXELS, y, colour, width=1.8) | hover | where)
+    if len(stacks) == 1:  # stretched across the page, the curves are too flat to show a bump
+        layout["margin"] = {"l": 150, "r": 110, "t": 16, "b": 38}
     meta = {"inches": inches(len(stacks), 5.5)}
     return figure(traces, simulated=simulated, note=note, meta=meta, **layout)

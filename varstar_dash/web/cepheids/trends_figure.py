@@ -19,7 +19,7 @@ from varstar_dash.web.figures.palette import BLUE, GREY, INK
 from varstar_dash.web.figures.scatter import Colouring, Group, choose, star_traces
 
 Mark = dict[str, Any]
-_BAND = "rgba(86,180,233,0.22)"
+_BAND = "rgba(0,114,178,0.55)"
 _QUOTED_BAND = "rgba(138,143,152,0.16)"
 
 
@@ -43,7 +43,7 @@ def trends_figure(
     lefts, tops = domains(len(columns), 0.055), domains(len(names), 0.018, end=TOP)[::-1]
     traces: list[Trace] = []
     layout: dict[str, Any] = {"shapes": [], "annotations": []}
-    hidden = 0
+    hidden, dot = 0, 0.85 if len(columns) == 1 else 0.68
     for at, (column, left) in enumerate(zip(columns, lefts, strict=True)):
         x, last = _across(view, column.log_period), suffix((at + 1) * len(names) - 1)
         span = [x.min() - 0.04 * np.ptp(x) - 1e-3, x.max() + 0.04 * np.ptp(x) + 1e-3]
@@ -66,13 +66,15 @@ def trends_figure(
                 labels = describe(view.across).label, describe(name).label
                 points = star_traces(x, y, colouring, drawn, column.ids, labels=labels)
                 for trace in points:
-                    trace["marker"] |= {"size": min(trace["marker"]["size"], 3.6), "opacity": 0.65}
+                    trace["marker"] |= {"size": dot * trace["marker"]["size"], "opacity": 0.65}
                 marks = [*_marks(view, column, span, own), *_median(view, column, name, y, own)]
                 layout["shapes"] += marks
             where = {"xaxis": f"x{own}", "yaxis": f"y{own}", "showlegend": False}
             traces += [trace | where for trace in points]
-        if view.quoted:
-            layout["annotations"] += _labels(view, column, span, suffix(at * len(names)))
+        if view.quoted and view.across == "log_period":
+            layout["annotations"] += _labels(
+                view, column, span, suffix(at * len(names)), len(columns)
+            )
     return figure(
         [*traces, *_key(view, columns)],
         simulated=simulated,
@@ -128,18 +130,20 @@ def _marks(view: View, column: Column, span: list[float], own: str) -> list[Mark
     if column.found is not None:
         places = _across(view, column.found[["log_period", "low", "high"]].to_numpy(float))
         for place, low, high in places.tolist():
-            marks += [band(low, high, _BAND), rule(place, color=BLUE)]
+            marks += [band(low, high, _BAND) | {"y1": 0.035}, rule(place, color=BLUE)]
     return marks
 
 
-def _labels(view: View, column: Column, span: list[float], own: str) -> list[Mark]:
-    """Name the quoted periods in the top panel, each reading upward beside its line."""
-    place = {"xref": f"x{own}", "yref": f"y{own} domain", "y": 0.03, "textangle": -90}
+def _labels(view: View, column: Column, span: list[float], own: str, columns: int) -> list[Mark]:
+    """Name the quoted periods in the top panel, beside their lines, wherever there is room."""
+    place = {"xref": f"x{own}", "yref": f"y{own} domain", "y": 0.06, "textangle": -90}
     style = {"xanchor": "right", "yanchor": "bottom", "showarrow": False, "borderpad": 0}
-    return [
-        {**place, **style, "x": (low + high) / 2, "text": label, "font": {"size": 9}}
-        for label, low, high in _quoted_within(view, column, span)
-    ]
+    labels: list[Mark] = []
+    for label, low, high in _quoted_within(view, column, span):
+        x = (low + high) / 2
+        if not labels or x - labels[-1]["x"] > 0.022 * columns * (span[1] - span[0]):
+            labels.append({**place, **style, "x": x, "text": label, "font": {"size": 9}})
+    return labels
 
 
 def _excuse(text: str, own: str) -> Mark:
@@ -154,7 +158,7 @@ def _key(view: View, columns: Sequence[Column]) -> list[Trace]:
     any_quoted = view.quoted and any(len(column.quoted) for column in columns)
     nowhere = [np.nan], [np.nan]
     return [
-        *[line(*nowhere, INK, "Running median")] * view.median,
-        *[line(*nowhere, BLUE, "Break, 95% interval")] * any_found,
+        *[line(*nowhere, INK, "Median")] * view.median,
+        *[line(*nowhere, BLUE, "Break (95%)")] * any_found,
         *[line(*nowhere, GREY, "Literature", dash="dash")] * any_quoted,
     ]

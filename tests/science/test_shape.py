@@ -149,6 +149,15 @@ def test_the_curve_does_not_ring_in_a_phase_gap(gap):
         )
 
 
+def test_the_side_of_an_eclipse_does_not_run_on_into_a_gap():
+    def eclipse(phase):
+        return 15 + np.clip(1 - np.abs(phase % 1 - 0.5) / 0.06, 0, None)
+
+    for seed, start in enumerate(np.linspace(0.5, 0.57, 30)):
+        points = observe(seed, 200, phases=(start + 0.2, start + 1), curve=eclipse)
+        assert fit_shape(points, PERIOD).smooth_range[0] > 14.85
+
+
 @pytest.mark.parametrize(("n", "error"), [(12, 0.08), (100, 0.006), (2_000_000, 0.0002)])
 def test_any_number_of_points_without_errors_is_fitted(n, error):
     points = observe(3, n)

@@ -11,6 +11,7 @@ import numpy as np
 from varstar_dash.science import outliers, spline, stiffness
 from varstar_dash.science.folded import Folded
 from varstar_dash.science.folding import PIXELS
+from varstar_dash.science.gaps import Gaps
 from varstar_dash.science.segments import Segments
 
 _ROUNDS = (2, 3, 1)
@@ -51,17 +52,11 @@ def fit_smooth(points: Folded) -> SmoothFit:
     stars, phase, mag = points.stars, points.phase, points.mag
     knots = Segments(np.clip(stars.counts // 3, 64, PIXELS))
     weights = outliers.screen(points)
-    tension = stiffness.gap_tension(points, knots)
+    gaps = Gaps(points, knots)
+    tension = gaps.tension()
     bending = stiffness.first_stiffness(stars, knots, stars.sum(weights) / knots.counts)
     model, doubt = predicted = np.empty((2, stars.total))
     for look, fits in enumerate(_ROUNDS):
-        if look == 1:
-            err = outliers.errors_on_curve(points, mag - model, weights)
-            weights = outliers.reweigh(stars, mag - model, doubt, weights, err)
-            shares = outliers.independent_shares(points, weights)
-            weights *= shares
-        elif look > 1:
-            weights = shares * outliers.reweigh(stars, mag - model, doubt, weights, err)
         normal, right = np.zeros((knots.total, 3)), np.zeros(knots.total)
         spline.accumulate(knots.edges, stars.edges, phase, mag, weights, normal, right)
         total = stars.sum(weights)
@@ -73,7 +68,17 @@ def fit_smooth(points: Folded) -> SmoothFit:
                 knots, total / knots.counts, bending, tension, coefficients, band
             )
         spline.predict(knots.edges, coefficients, band, stars.edges, phase, predicted)
+        if look == len(_ROUNDS) - 1:
+            break
+        residuals = mag - model
+        if look == 0:
+            err = outliers.errors_on_curve(points, residuals, weights)
+        weights = outliers.reweigh(stars, residuals, doubt, weights, err)
+        if look == 0:
+            shares = outliers.independent_shares(points, weights)
+        weights *= shares
 
+    gaps.restrain(coefficients, model)
     kept = stars.sum(weights > 0)
     misfit = stars.sum(weights * (mag - model) ** 2) / np.maximum(kept - freedom, 1)
     spread = (stars.sum(weights * mag**2) - stars.sum(weights * mag) ** 2 / total) / (kept - 1)

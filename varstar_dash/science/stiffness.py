@@ -10,7 +10,6 @@ gaps, where it keeps the curve from swinging.
 
 import numpy as np
 
-from varstar_dash.science.folded import Folded
 from varstar_dash.science.kernel import kernel
 from varstar_dash.science.segments import Segments
 
@@ -18,19 +17,6 @@ _WINDOW = 0.7
 """The half-width of the moving window, in degrees of freedom."""
 _CAUTION = 2.0
 """Many local estimates overfit where one would not, so each is raised by this factor."""
-_GAP = 0.05
-"""A wider phase gap is under tension, which straightens the curve within this much phase."""
-
-
-def gap_tension(points: Folded, knots: Segments) -> np.ndarray:
-    """Return τ for each knot."""
-    before = np.flatnonzero(points.gap > _GAP)
-    star = points.stars.edges.searchsorted(before, side="right") - 1
-    steps = np.zeros(knots.total + 1, np.int64)
-    for phase, step in ((points.phase[before], 1), (points.phase[before] + points.gap[before], -1)):
-        knot = np.minimum(phase * knots.counts[star], knots.counts[star] - 1).astype(np.int64)
-        np.add.at(steps, knots.starts[star] + knot + (step > 0), step)
-    return (steps.cumsum()[:-1] > 0) * knots.spread((2 * _GAP * knots.counts) ** -2.0)
 
 
 def first_stiffness(stars: Segments, knots: Segments, weight: np.ndarray) -> np.ndarray:
@@ -38,7 +24,7 @@ def first_stiffness(stars: Segments, knots: Segments, weight: np.ndarray) -> np.
 
     `weight` is each star's total weight per knot.
     """
-    resolution = np.minimum(stars.counts, 100 + stars.counts / 8)
+    resolution = np.minimum(stars.counts, np.minimum(100 + stars.counts / 8, 350))
     return knots.spread(weight * (knots.counts / resolution) ** 4)
 
 

@@ -199,13 +199,14 @@ def test_three_stars_are_enough(ogle):
 
 
 def test_copies_of_a_curve_are_one_shape(empty_home):
-    toy = toy_collection([wave(0.1)] * 70 + [wave(0.4)] * 7).select()
-    with pytest.raises(vd.VarstarError, match="70 curves are identical"):
-        vd.analyse(toy.subset(np.arange(70)))
+    toy = toy_collection([wave(0.1)] * 300 + [wave(0.4)] * 7).select()
+    with pytest.raises(vd.VarstarError, match="300 curves are identical"):
+        vd.analyse(toy.subset(np.arange(300)))
     with pytest.raises(vd.VarstarError, match="only 2 different shapes"):
         vd.analyse(toy)
     with pytest.raises(vd.VarstarError, match="None of these stars has V − I"):
         vd.analyse(toy, clusters=2, features=["colour"])
     result = vd.analyse(toy, clusters=2, features=["log_period"])
-    assert np.bincount(result.labels).tolist() == [70, 7]
+    assert np.bincount(result.labels).tolist() == [300, 7]
     assert np.isnan(result.ari)
+    assert result.cluster_names == ["1: median 1 d", "2: median 1 d"]

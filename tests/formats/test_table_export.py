@@ -69,7 +69,7 @@ def test_an_empty_table_keeps_its_columns(frame, format):
 
 
 def test_ecsv_carries_parameters_citations_and_units(frame):
-    table = read(export(frame.assign(id="δ Cep"), "ecsv", True), "ecsv")
+    table = read(export(frame.assign(id="δ Cep", φ=1), "ecsv", True), "ecsv")
     assert table.meta["parameters"] == {**PARAMETERS, "classes": ["FU", "δ Sct"]}
     assert table.meta["citations"] == CITATIONS
     assert table.meta["simulated"] is True

@@ -51,9 +51,11 @@ def test_the_elbow_is_at_the_number_of_blobs(count):
 
 
 def test_there_are_no_more_clusters_than_distinct_points():
-    result = kmeans(np.repeat([[0.0, 1], [5, 2]], [3, 4], axis=0), 4, seed=0)
+    points = np.repeat([[0.0, 1], [5, 2]], [3, 4], axis=0)
+    result = kmeans(points, 4, seed=0)
     assert (result.labels.tolist(), result.inertia) == ([1, 1, 1, 0, 0, 0, 0], 0)
     assert result.centres.tolist() == [[5, 2], [0, 1]]
+    assert len(kmeans(points + 1e-6 * np.eye(7, 2), 4, seed=0).centres) == 2
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 4), (4, 4), (7, 3)])

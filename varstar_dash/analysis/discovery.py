@@ -45,7 +45,7 @@ def nearest(sample: Sample, star: int | str | np.ndarray, count: int = 12) -> pd
     if len(sample) == 0:
         raise VarstarError("This selection has no other star to compare with: widen it.")
     target = harmonics(curve[None])
-    turn_to_minimum(target, curve.argmax(keepdims=True))
+    turn_to_minimum(target, curve[None].argmax(axis=1))
     differences = signatures(sample)
     differences -= target
     distances = np.sqrt(np.vecdot(differences, differences))

@@ -17,7 +17,7 @@ def feature(sample: Sample, name: str) -> np.ndarray:
     return np.log10(values, out=np.full(len(values), np.nan), where=values > 0)
 
 
-def filled_feature(sample: Sample, name: str) -> tuple[np.ndarray, list[str]]:
+def _filled(sample: Sample, name: str) -> tuple[np.ndarray, list[str]]:
     """Return `feature` with the median for what is missing, and a note that says how often."""
     values = feature(sample, name)
     missing = ~np.isfinite(values)
@@ -41,7 +41,7 @@ def with_features(
     spread = WEIGHT * np.sqrt(scores.var(axis=0, dtype=np.float64).sum())
     columns, notes = list(scores.T), []
     for name in names:
-        values, note = filled_feature(sample, name)
+        values, note = _filled(sample, name)
         columns.append((values - values.mean()) * spread / max(values.std(), 1e-6))
         notes += note
     return np.array(columns, np.float32).T, notes

@@ -34,14 +34,19 @@ def agreement(crosstab: pd.DataFrame, *, groups: bool) -> float:
     return adjusted_rand_index(known.to_numpy())
 
 
-def cluster_names(crosstab: pd.DataFrame) -> list[str]:
-    """Name each cluster by its number and its one or two largest classes: `2: FU 71%, RRab 24%`."""
+def cluster_names(sample: Sample, labels: np.ndarray, crosstab: pd.DataFrame) -> list[str]:
+    """Name each cluster by its main classes, `2: FU 71%, RRab 24%`, or in one class by period."""
+    if len(crosstab) == 1:
+        medians = sample.column("period").groupby(labels).median()
+        return [
+            f"{label + 1}: median {float(f'{days:.3g}'):g} d" for label, days in medians.items()
+        ]
     names = []
     for number, counts in crosstab.items():
         shares = (counts / counts.sum()).nlargest(2)
-        shown = shares if shares.iloc[-1] >= 0.1 else shares.iloc[:1]
+        shown = shares if shares.iloc[1] >= 0.1 else shares.iloc[:1]
         parts = [f"{name} {_percent(share)}" for name, share in shown.items()]
-        names.append(f"{number}: {', '.join(parts)}" if len(crosstab) > 1 else f"{number}")
+        names.append(f"{number}: {', '.join(parts)}")
     return names
 
 

@@ -7,19 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from varstar_dash.analysis import groups, membership
+from varstar_dash.analysis import clusters, membership
 from varstar_dash.analysis.components import (
     LEAST_STARS,
     Components,
-    curve_rows,
     fit_components,
     require_stars,
 )
-from varstar_dash.analysis.features import with_features
 from varstar_dash.analysis.options import Options
 from varstar_dash.errors import VarstarError
-from varstar_dash.science.distortion import LARGEST_K, Distortion, distortion_curve
-from varstar_dash.science.kmeans import Partition, inertias, kmeans
+from varstar_dash.science.distortion import Distortion
 from varstar_dash.science.pca import MOST_AUTOMATIC, VARIANCE_SHARE
 from varstar_dash.science.threads import serial_blas
 from varstar_dash.store.sample import Sample
@@ -111,7 +108,7 @@ class Analysis:
     @cached_property
     def cluster_names(self) -> list[str]:
         """Each cluster's number and main classes; index it with `labels`."""
-        return membership.cluster_names(self.crosstab)
+        return membership.cluster_names(self.sample, self.labels, self.crosstab)
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -159,18 +156,11 @@ class Analysis:
 
     def cluster_curves(self) -> np.ndarray:
         """Return each cluster's mean curve (K, 1000); for `groups`, smooth and minimum first."""
-        members = (self.sample.subset(self.labels == k) for k in range(self.labels.max() + 1))
-        if self.options.recipe == "groups":
-            return np.array([groups.aligned_mean(stars) for stars in members])
-        return np.array([curve_rows(stars, self.options.method).mean() for stars in members])
+        return clusters.mean_curves(self.sample, self.options, self.labels)
 
     def distortion(self) -> Distortion:
         """Return K = 1…10, the distortion at each, and the K that the recipe suggests."""
-        if self.options.recipe == "groups":
-            return groups.group_distortion(groups.group_plane(self.sample))
-        points, _ = _points(self.sample, self.options, self._fit)
-        counts = range(1, min(LARGEST_K, len(points)) + 1)
-        return distortion_curve(inertias(points, counts, seed=self.options.seed), points.shape)
+        return clusters.distortion(self.sample, self.options, self._fit)
 
     def parameters(self) -> dict[str, Any]:
         """Return what identifies this analysis, for the header of an export."""
@@ -224,36 +214,10 @@ def analyse(sample: Sample, **choices: Any) -> Analysis:
             f"choose at most {len(sample)} clusters, or more stars."
         )
     fit = fit_components(sample, options)
-    partition, notes = _clusters(sample, options, fit)
+    partition, notes = clusters.find_clusters(sample, options, fit)
     return Analysis(
         sample, options, partition.labels, partition.inertia, (*_fit_notes(fit), *notes), fit
     )
-
-
-def _clusters(sample: Sample, options: Options, fit: Components) -> tuple[Partition, list[str]]:
-    if options.recipe == "groups":
-        partition, notes = groups.find_groups(groups.group_plane(sample), options.clusters), []
-        if options.features:
-            notes.append("The groups recipe uses period and shape alone, not the features added.")
-        if len(partition.centres) < options.clusters:
-            notes.append(
-                f"The groups recipe found {len(partition.centres)} of the {options.clusters} "
-                "clusters asked for: these stars show no more peaks in period and shape."
-            )
-        return partition, notes
-    points, notes = _points(sample, options, fit)
-    partition = kmeans(points, options.clusters, seed=options.seed)
-    if len(partition.centres) < options.clusters:
-        raise VarstarError(
-            f"These stars have only {len(partition.centres)} different shapes, so they cannot form "
-            f"{options.clusters} clusters: choose fewer."
-        )
-    return partition, notes
-
-
-def _points(sample: Sample, options: Options, fit: Components) -> tuple[np.ndarray, list[str]]:
-    scores = fit.ics if options.cluster_on == "ic" else fit.pcs
-    return with_features(scores, sample, options.features)
 
 
 def _fit_notes(fit: Components) -> list[str]:

@@ -153,7 +153,9 @@ def _write_fits(
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", fits.verify.VerifyWarning)  # long keys and column names
-        hdu = fits.table_to_hdu(_astropy_table(frame), character_as_bytes=True)
+        hdu = fits.table_to_hdu(
+            _astropy_table(frame.rename(columns=_ascii)), character_as_bytes=True
+        )
         hdu.header["CREATOR"] = _CREATOR
         hdu.header["SIMULATE"] = bool(simulated), _SIMULATED if simulated else "real observations"
         for name, value in parameters.items():
@@ -174,7 +176,7 @@ def _astropy_table(frame: pd.DataFrame) -> "Table":
         return np.array([*map(_ascii, names), ""], dtype=bytes)[codes]
 
     columns = [
-        Column(array(values), name=_ascii(name), unit=_UNITS.get(name), copy=False)
+        Column(array(values), name=name, unit=_UNITS.get(name), copy=False)
         for name, values in frame.items()
     ]
     return Table(columns, copy=False)

@@ -27,7 +27,9 @@ class Partition:
 def kmeans(points: np.ndarray, clusters: int, *, seed: int) -> Partition:
     """Partition `points` (n, d). There are fewer clusters if there are fewer distinct points."""
     labels, centres, inertia = _Problem.of(points, seed).solve(clusters)
-    labels, order = by_size(labels)
+    # Copies of a point differ by rounding, which is no reason to part them.
+    gaps = np.linalg.norm(centres[:, None] - centres, axis=2)
+    labels, order = by_size(np.argmax(gaps <= 1e-4 * gaps.max(), axis=1)[labels])
     return Partition(labels, centres[order], inertia)
 
 

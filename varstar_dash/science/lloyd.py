@@ -71,7 +71,7 @@ def lloyd(
     distances = np.empty(_BLOCK, np.float32)
     least = np.empty(_BLOCK, np.float32)
     nearest = np.empty(_BLOCK, np.int32)
-    previous = -1.0
+    previous = 1e300
     while True:
         inertia = 0.0
         for start in range(0, count, _BLOCK):
@@ -96,7 +96,7 @@ def lloyd(
                         sums[new, axis] += value
                         if old >= 0:
                             sums[old, axis] -= value
-        if previous >= 0 and previous - inertia <= tolerance * inertia:
+        if not previous - inertia > tolerance * inertia:
             return inertia
         previous = inertia
         for k in range(len(centres)):

@@ -11,7 +11,7 @@ VISIBLE = 0.01  # of the amplitude: a smaller difference is not odd, however wel
 _FIRST_REFERENCES = 256
 _BATCH = 20_000
 _ALL_PAIRS = 200_000_000  # up to this many, every pair is compared
-_SHORT_LISTS = ((96, 12_000), (1500, 1500))  # stars looked at in each class, and stars then kept
+_SHORT_LISTS = ((96, 12_000), (1500, 3000))  # stars looked at in each class, and stars then kept
 
 
 def most_isolated(
@@ -58,7 +58,7 @@ def strangers(
     `classes` lists the positions of each class in `points` (n, d). Returns the positions, how many
     times further the own class is than the rival, the rival, and its share of the ten nearest.
     Comparing all pairs of a large set is quadratic, so there a first look at part of each class
-    draws up a short list. What is returned is exact, but a weak case may be missed.
+    draws up a short list. What is returned is exact, but a few cases may be missed.
     """
     own = np.zeros(len(points), np.intp)
     for number, members in enumerate(classes):

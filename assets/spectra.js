@@ -65,7 +65,7 @@
         variance: percent(path.explained[step], 1),
         "PCA's": percent(path.pca, 1),
       };
-      const where = !path.converged[step] ? "unconverged" : step === path.optimum ? "optimum" : `step ${step}`;
+      const where = !path.converged[step] ? "unconverged" : step === path.optimum ? path.best : `step ${step}`;
       const name = element("b", { className: "key", style: `--swatch: ${path.colour}` }, [path.name]);
       const cells = Object.entries(values).flatMap(([label, value]) => [element("span", {}, [label]), value]);
       return element("div", {}, [name, element("span", { className: "where" }, [where]), ...cells]);
@@ -175,10 +175,12 @@
   }
 
   /** A click on the sparsity plot or the map puts that component at that step. */
-  function jump({ points: [point] }) {
-    if (!state) return;
+  function jump(click, id) {
+    if (!state || !click) return;
+    window.dash_clientside.set_props(id, { clickData: null }); // so that the same click counts again
+    const [point] = click.points;
     const index = point.curveNumber;
-    const step = Array.isArray(point.pointNumber) ? point.y : point.pointNumber;
+    const step = "z" in point ? point.y : point.pointNumber;
     if (state.moved === null) keep(together(placeOf(state.components[index], step)).with(index, step));
     else keep(state.steps.with(index, step), { moved: String(index + 1) });
   }

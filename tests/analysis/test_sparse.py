@@ -73,6 +73,7 @@ def test_the_sweeps_pass_through_the_headline_figures(fit, monkeypatch):
     tested, table = classify(fit.sample), sweep(fit.sample)
     three = table[table["components"] == 3].set_index(["varied", "value", "method"])["accuracy"]
     assert three["components", 3, "pca"] == tested.scores.loc["pca", "accuracy"]
+    assert three["sparsity", 0, "dcpca"] == tested.scores.loc["pca", "accuracy"]
     for setting in ("components", 3), ("sigma", 1), ("sparsity", 0.965):
         assert three[(*setting, "dcpca")] == tested.scores.loc["dcpca", "accuracy"]
     assert table["components"].max() == 11

@@ -15,7 +15,7 @@ from varstar_dash.analysis.spectra_sample import MOST_COMPONENTS, SpectraSample
 from varstar_dash.analysis.spectral_lines import spectral_lines
 from varstar_dash.errors import VarstarError
 from varstar_dash.progress import Progress, silent
-from varstar_dash.science.dcpca import SparsePath, dense_components, sparse_paths
+from varstar_dash.science.dcpca import BAND, dense_components, sparse_paths
 from varstar_dash.science.line_profiles import profile_features
 from varstar_dash.science.spectrum import centre
 from varstar_dash.science.spectrum_classifier import (
@@ -34,7 +34,7 @@ SPLITS = 10
 COMPONENTS = 3
 LEAST_OBJECTS = 8  # of each side: four inner folds in half of them
 _OUTCOMES = ["found", "missed", "false_alarms", "rejected"]
-_SPARSITIES = (0.0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.94, 0.965, 0.98, 0.99, 0.997)
+_SPARSITIES = (0.0, 0.3, 0.6, 0.8, 0.92, 0.98, 0.99, 0.997)
 _SIGMAS = (0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0)
 
 
@@ -79,12 +79,12 @@ def classify(
     trials = []
     for split in _splits(sample, seed, progress, "Testing the classifiers"):
         training, test = split
-        centred, dense, paths = _eigenspectra(sample, training, COMPONENTS)
+        centred, _, dense, best = _eigenspectra(sample, training, COMPONENTS)
         known = sample.target[training]
         folds = inner_folds(known, sample.objects[training])
         inputs = {
             "pca": (paper_svm(), centred @ dense.T),
-            "dcpca": (paper_svm(), centred @ np.array([path.best for path in paths]).T),
+            "dcpca": (paper_svm(), centred @ best.T),
             "tuned": (tuned_svm(features[training], lines, known, folds), features),
         }
         counts[test, 0] += 1
@@ -109,8 +109,7 @@ def sweep(sample: SpectraSample, *, seed: int = 0, progress: Progress = silent) 
     most = int(np.clip(fewest - 1, COMPONENTS, MOST_COMPONENTS))
     trials = []
     for split in _splits(sample, seed, progress, "Varying sparsity, components and σ"):
-        centred, dense, paths = _eigenspectra(sample, split[0], most)
-        best = np.array([path.best for path in paths])
+        centred, factor, dense, best = _eigenspectra(sample, split[0], most)
         cases: list[tuple[str, float, str, np.ndarray, Pipeline]] = []
         for method, vectors in ("pca", dense), ("dcpca", best):
             three = vectors[:COMPONENTS]
@@ -119,8 +118,13 @@ def sweep(sample: SpectraSample, *, seed: int = 0, progress: Progress = silent) 
             ]
             cases += [("sigma", sigma, method, three, paper_svm(sigma)) for sigma in _SIGMAS]
             cases += [("scaling", 0, method, three, paper_svm(standardise=False))]
+        # Each sparsity has its own deflation, so that the dense end of the curve is PCA.
+        by_sparsity = {sum(BAND) / 2: best[:4]}
         for wanted in _SPARSITIES:
-            vectors = np.array([path.vectors[path.nearest(wanted)] for path in paths[:4]])
+            kept = [max(1, round((1 - wanted) * len(factor)))] * min(most, 4)
+            found = sparse_paths(factor, len(kept), start=sample.options.start, cardinality=kept)
+            by_sparsity[wanted] = np.array([path.best for path in found])
+        for wanted, vectors in by_sparsity.items():
             counts = range(1, len(vectors) + 1)
             cases += [("sparsity", wanted, "dcpca", vectors[:k], paper_svm()) for k in counts]
         for varied, value, method, vectors, model in cases:
@@ -171,10 +175,12 @@ def _splits(sample: SpectraSample, seed: int, progress: Progress, task: str) -> 
 
 def _eigenspectra(
     sample: SpectraSample, training: np.ndarray, count: int
-) -> tuple[np.ndarray, np.ndarray, list[SparsePath]]:
+) -> tuple[np.ndarray, ...]:
+    """Return all spectra centred, and the covariance factor, PCA's vectors and DCPCA's."""
     mean, factor = sample.covariance(training, count)
     paths = sparse_paths(factor, count, start=sample.options.start)
-    return centre(sample.flux, mean), dense_components(factor, count)[0], paths
+    best = np.array([path.best for path in paths])
+    return centre(sample.flux, mean), factor, dense_components(factor, count)[0], best
 
 
 def _answer(model: "Pipeline", points: np.ndarray, target: np.ndarray, split: Split) -> np.ndarray:

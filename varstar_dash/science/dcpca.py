@@ -45,10 +45,6 @@ class SparsePath:
     def best(self) -> np.ndarray:
         return self.vectors[self.optimum]
 
-    def nearest(self, sparsity: float) -> int:
-        """Return the step nearest that sparsity, among those that keep a variable."""
-        return _nearest(self.vectors, sparsity)
-
     def caveat(self, number: int, band: tuple[float, float] = BAND) -> str | None:
         """Say what the reader must know about the optimum of this, component `number`."""
         sparsity = self.sparsity[self.optimum]
@@ -159,10 +155,13 @@ def _solve(
 
 
 def _least_rho(factor: np.ndarray, x0: np.ndarray, cardinality: int) -> float:
-    """Bisect for the ρ at which no more than `cardinality` loadings are left."""
-    low, high = 0.0, 4 * np.log1p(1 / EPSILON) * np.vdot(factor, factor)  # `high` leaves none
-    for _ in range(50):
-        middle = (low + high) / 2
+    """Bisect, to 1%, for the ρ at which no more than `cardinality` loadings are left."""
+    if cardinality >= len(factor):
+        return 0.0
+    high = 4 * np.log1p(1 / EPSILON) * np.vdot(factor, factor)  # leaves none
+    low = high * 1e-12
+    while high > 1.01 * low:
+        middle = np.sqrt(low * high)
         if np.count_nonzero(iterate(factor, x0, middle)[0]) > cardinality:
             low = middle
         else:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 Split = tuple[np.ndarray, np.ndarray]  # training rows, test rows
 
+_FOLDS = 4
 _SOFTENINGS = (0.02, 0.05, 0.15)
 _PENALTIES = (3.0, 30.0)
 _GAMMAS = (0.003, 0.01, 0.03)
@@ -31,9 +32,11 @@ def half_splits(target: np.ndarray, objects: np.ndarray, count: int, seed: int) 
 
 
 def inner_folds(target: np.ndarray, objects: np.ndarray) -> list[Split]:
-    from sklearn.model_selection import StratifiedGroupKFold
-
-    return list(StratifiedGroupKFold(4).split(target, target, objects))
+    """Deal the objects into four folds, those of the `target` class first."""
+    _, member = np.unique(objects, return_inverse=True)
+    order = np.argsort(np.bincount(member, target) == 0, kind="stable")
+    fold = (np.argsort(order) % _FOLDS)[member]
+    return [(np.flatnonzero(fold != at), np.flatnonzero(fold == at)) for at in range(_FOLDS)]
 
 
 def paper_svm(sigma: float = 1.0, *, standardise: bool = True) -> "Pipeline":

@@ -22,7 +22,7 @@ from varstar_dash.store.opening import open_spectra
 from varstar_dash.store.registry import require_free
 from varstar_dash.store.spectra import SpectraCollection, publish_spectra, stored_span
 
-MOST_FILES = 50_000
+MOST_FILES = 20_000
 _LABELS = "labels.csv"
 _READ_LIMIT = ONE_FILE.megabytes * 10**6 + 1  # one byte more than the reader accepts
 _CITATIONS = {

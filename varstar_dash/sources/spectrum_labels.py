@@ -79,7 +79,8 @@ def apply_labels(spectra: pd.DataFrame, source: Source, files: Sequence[str]) ->
 
 
 def one_spelling(names: pd.Series) -> pd.Series:
-    """Spell alike the classes that differ only in letter case."""
+    """Spell alike the classes that differ only in letter case or a full stop."""
+    names = names.str.normalize("NFKC").str.rstrip(".")
     first = {name.casefold(): name for name in reversed([*SPECTRUM_CLASSES, UNKNOWN, *names])}
     return names.map(lambda name: first[name.casefold()])
 

@@ -12,7 +12,7 @@ from varstar_dash.web.figures.palette import BLUE, FAINT, GREEN, INK, VERMILION
 
 COLOURS = (BLUE, VERMILION, GREEN)
 _MARKERS = {"Balmer": "solid", "He I": "dot", "He II": "dash", "C III/N III": "dashdot"}
-_CROWDED = 70.0  # Å between two labels
+_CROWDED = 80.0  # Å between two labels
 _SPARSITY_TICKS = (0, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.997, 0.999)
 _MAP_COLUMNS = 900
 
@@ -43,7 +43,6 @@ def eigenspectra_figure(fit: SparseFit, steps: list[int] | None) -> Figure:
     return figure(
         faint + [{**trace, "hoverinfo": "x"} for trace in bold],
         simulated=fit.collection.simulated,
-        note="scaled to the largest loading; PCA in grey",
         **_rows(_across(fit), axes),
         **marks,
         margin={"l": 44, "r": 10, "t": 58 if marks else 16, "b": 38},
@@ -166,7 +165,7 @@ def line_markers(wavelength: np.ndarray, series: list[str] | None = None) -> dic
     lines = spectral_lines()
     inside = lines["vacuum"].between(wavelength[0], wavelength[-1])
     lines = lines[inside & lines["series"].isin(series or _MARKERS)]
-    gaps = np.diff(lines["vacuum"], prepend=-np.inf, append=np.inf) < _CROWDED
+    crowded = np.diff(lines["vacuum"], append=np.inf) < _CROWDED
     shapes, labels = [], []
     for index, (name, kind, at) in enumerate(lines[["name", "series", "vacuum"]].to_numpy()):
         place = {"xref": "x", "yref": "paper"}
@@ -180,7 +179,7 @@ def line_markers(wavelength: np.ndarray, series: list[str] | None = None) -> dic
                 "y": 1,
                 "text": name,
                 "textangle": -90,
-                "xanchor": "left" if gaps[index] else "right" if gaps[index + 1] else "center",
+                "xanchor": "right" if crowded[index] else "center",
                 "yanchor": "bottom",
                 "showarrow": False,
                 "borderpad": 0,
@@ -206,7 +205,7 @@ def _in_row(trace: Trace, row: int) -> Trace:
 def _rows(across: dict[str, Any], axes: list[dict[str, Any]]) -> dict[str, Any]:
     """Stack `axes` from the top, over one x axis."""
     count = len(axes)
-    layout = {"xaxis": across | {"anchor": f"y{_suffix(count - 1)}"}}
+    layout = {"xaxis": across | {"anchor": f"y{_suffix(count - 1)}", "mirror": "all"}}
     for row, up in enumerate(axes):
         top = 1 - row / count
         layout[f"yaxis{_suffix(row)}"] = up | {

@@ -38,7 +38,7 @@ def layout(view: View) -> html.Div:
     panes = {
         "path": ("Sparsity", path_tab()),
         "scores": ("Scores", scores_tab()),
-        "classifier": ("Misclassified", classifier_tab(view)),
+        "classifier": ("Classifier and its misses", classifier_tab(view)),
         "sweeps": ("Accuracy curves", sweeps_tab(view)),
     }
     centre = [
@@ -46,13 +46,18 @@ def layout(view: View) -> html.Div:
         html.Div([job_box(FORM.id("fit")), slider_bar(view)], className="pinned"),
         eigenspectra_panel(),
         tabs(FORM.bind(view, "tab"), panes),
-        html.Div(id=FORM.id("notes")),
         FORM.hidden(view, "within", "steps", "star"),
     ]
     surviving = panel(
         "What survives",
         html.Div(id=FORM.id("features"), className="table features", tabIndex=0),
-        html.P("The share of each vector's squared weight.", className="caption"),
+        html.P(
+            [
+                "Shares of squared weight.",
+                html.Span(" Lines reach ±40\u00a0Å.", className="spectral"),
+            ],
+            className="caption",
+        ),
     )
     return workspace(sidebar(view), centre, [*spectrum_panel(), surviving])
 

@@ -36,7 +36,7 @@ _FACTS = {
 def scores_tab() -> html.Div:
     return grid(
         *(
-            plot_panel(FORM.id(kind), title, height=340, linked=True, redrawn=True)
+            plot_panel(FORM.id(kind), title, height=316, linked=True, redrawn=True)
             for kind, title in _PLANES.items()
         )
     )
@@ -110,7 +110,7 @@ def register_scores(app: Dash) -> None:
     )
     def describe(view: View) -> tuple[Any, str]:
         if not view.star:
-            hint = "Click a point under Scores, or a row under Misclassified, to see it here."
+            hint = "Click a point under Scores to see it here."
             return html.P(hint, className="caption"), "Mean of those fitted"
         collection = open_collection(view.collection)
         table = (

@@ -36,7 +36,7 @@ def sidebar(view: View) -> list[Any]:
         ),
         html.Div(_for_spectra(view), id=FORM.id("for-spectra")),
         html.Div(_for_curves(view), id=FORM.id("for-curves"), hidden=True),
-        section("DCPCA", start),
+        section("DCPCA", start, html.Div(id=FORM.id("notes"), className="stack hint")),
     ]
 
 

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from dash import ClientsideFunction, Dash, Input, Output, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 
 from varstar_dash.analysis.sparse import SparseFit, SparseSpectra
 from varstar_dash.web.figures.base import Figure, typed
@@ -68,6 +68,7 @@ def paths_data(fit: SparseFit) -> dict[str, Any]:
                 "name": figures.component_name(fit, index),
                 "colour": figures.COLOURS[index],
                 "optimum": path.optimum,
+                "best": "nearest" if path.caveat(index + 1) else "optimum",
                 "rho": path.rho.tolist(),
                 "nonzero": path.nonzero.tolist(),
                 "explained": path.explained.tolist(),
@@ -112,6 +113,7 @@ def register_slider(app: Dash) -> None:
         app.clientside_callback(
             ClientsideFunction("spectra", "jump"),
             Input(FORM.id(name), "clickData"),
+            State(FORM.id(name), "id"),
             prevent_initial_call=True,
         )
     for index, name in enumerate(_PLOTS):
@@ -139,6 +141,6 @@ def _show(view: View, fit: SparseFit) -> tuple[Any, ...]:
         *_figures(view, fit),
         paths_data(fit),
         [html.B(fitted_to), rest],
-        heading,
-        sentence(" ".join(fit.notes), "note") if fit.notes else None,
+        [heading, html.Span(" scaled to their peaks; PCA in grey", className="quiet hint")],
+        [sentence(note, "note") for note in fit.notes],
     )

@@ -1,0 +1,114 @@
+import numpy as np
+import pandas as pd
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+
+import varstar_dash as vd
+
+PAGE = "spectra?collection=sdss"
+SLIDER = "#spectra-slider input"
+
+
+@pytest.fixture(scope="module")
+def fit(sdss):
+    return vd.sparse(sdss)
+
+
+def drawn(tab):
+    """The wavelengths at which each sparse trace is not zero."""
+    traces = "plot._fullData.slice(3).map((t) => Array.from(t.x).filter((_, i) => t.y[i]))"
+    return tab.plot("spectra-eigenspectra", traces)
+
+
+def assert_shows(tab, fit, steps):
+    for shown, vector in zip(drawn(tab), fit.components(steps), strict=True):
+        np.testing.assert_allclose(shown, fit.axis[vector != 0], rtol=1e-6)
+    readout = tab.page.inner_text("#spectra-readout")
+    assert all(f"{sparsity:.3f}" in readout for sparsity in fit.summary(steps)["sparsity"])
+
+
+def steps_of(tab):
+    return tab.page.evaluate("varstar.get('steps')")
+
+
+def test_the_traces_redraw_during_a_drag_without_the_server(visit, fit):
+    tab = visit(PAGE)
+    assert_shows(tab, fit, None)
+    box, mouse = tab.page.locator(SLIDER).bounding_box(), tab.page.mouse
+    outline = "[...plot.querySelectorAll('.js-line')].map((path) => path.getAttribute('d')).join()"
+    outlines, requests = {tab.plot("spectra-eigenspectra", outline)}, len(tab.requests)
+    mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    mouse.down()
+    for share in 0.8, 0.3, 0:
+        mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2, steps=3)
+        outlines.add(tab.settle().plot("spectra-eigenspectra", outline))
+    assert len(outlines) == 4
+    assert len(tab.requests) == requests
+    assert_shows(tab, fit, [0, 0, 0])
+
+    mouse.up()
+    assert "steps=0,0,0" in tab.settle().page.url
+    assert_shows(tab.press("Optimum"), fit, None)
+    assert "steps" not in tab.page.url
+
+    tab.page.evaluate("varstar.set({bluest: 9100})")
+    assert "must rise" in tab.settle().words("spectra-eigenspectra")
+    assert tab.page.is_disabled(SLIDER)
+    assert tab.page.inner_text("#spectra-readout") == ""
+    tab.page.go_back()
+    assert_shows(tab.settle(), fit, None)
+
+
+def test_clicks_and_keys_move_one_component_of_spectra_or_light_curves(visit, fit, demo):
+    _, second, third = fit.summary()["step"]
+    tab = visit(f"{PAGE}&moved=1&steps=70,{second},{third}")
+    assert_shows(tab, fit, [70, second, third])
+    tab.page.press(SLIDER, "ArrowLeft")
+    assert steps_of(tab.settle()) == [69, second, third]
+    tab.click_at("spectra-sparsity", fit.paths[0].rho[90], -np.log10(1 - fit.paths[0].sparsity[90]))
+    assert steps_of(tab) == [90, second, third]
+    tab.click_at("spectra-survival", 6000, 40)
+    steps = steps_of(tab)
+    assert steps == pytest.approx([40, second, third], abs=2)
+    assert_shows(tab, fit, steps)
+
+    saved = pd.read_csv(tab.save("spectra-loadings", "csv"))
+    np.testing.assert_allclose(saved[["spc1", "spc2", "spc3"]].T, fit.components(steps))
+    for name in "eigenspectra", "sparsity", "survival", "kept":
+        assert b"</text>" in tab.save(f"spectra-{name}", "svg").read_bytes()
+
+    tab.page.evaluate(
+        "varstar.set({collection: 'demo', classes: ['FU'], longest: 10, moved: 'all'})"
+    )
+    names = {}
+    exec(tab.settle().python(), names)
+    assert len(names["sample"]) == len(demo.select(classes=["FU"], period=(None, 10)))
+    tab.page.press(SLIDER, "Home")
+    assert_shows(tab.settle(), names["fit"], [0, 0, 0])
+    assert "Simulated" in tab.words("spectra-eigenspectra")
+
+
+def test_a_new_user_finds_the_lines_of_cvs_and_the_cvs_that_are_missed(visit, fit):
+    tab = visit(PAGE, theme="dark")
+    lines = tab.page.inner_text("#spectra-features")
+    for name in "Hα", "Hβ", "Hγ", "Hδ":
+        assert f"{name}\t{fit.features().loc[name, 'spc1']:.0%}" in lines
+
+    point = fit.scores().nlargest(1, "spc1").iloc[0]
+    tab.press("Scores").click_at("spectra-spc", point["spc1"], point["spc2"])
+    assert tab.page.inner_text("#spectra-star-name") == point["id"]
+
+    tab.press("Classifier and its misses").page.locator(".misses button").first.click()
+    assert "CV" in tab.settle().page.inner_text("#spectra-facts")
+    violations = Axe().run(tab.page).response["violations"]
+    assert [v["id"] for v in violations if v["impact"] in {"serious", "critical"}] == []
+
+    names = {}
+    exec(tab.python(), names)
+    tested = names["fit"].classification
+    assert (
+        tab.page.inner_text("#spectra-star-name")
+        == tested.misclassified().query("target")["id"].iloc[0]
+    )
+    for accuracy in tested.scores["accuracy"]:
+        assert f"{accuracy:.3f} ±" in tab.page.inner_text("#spectra-verdict")

@@ -1,4 +1,4 @@
-"""The WSGI entry, for a server of your own: `gunicorn --threads 16 app:server`."""
+"""The WSGI entry, for a server of your own: `gunicorn --threads 64 app:server`."""
 
 from varstar_dash.web.server import create_server
 

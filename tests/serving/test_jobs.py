@@ -10,7 +10,7 @@ from tests.serving.processes import has_ended, wait_until
 from tests.support import ROOT
 from varstar_dash.web import job_board, jobs
 from varstar_dash.web.cache import keep
-from varstar_dash.web.jobs import cancel, poll
+from varstar_dash.web.jobs import cancel, leave, poll
 
 
 class Browser:
@@ -69,9 +69,10 @@ def test_cancel_through_another_worker_ends_a_job_and_it_can_run_again(
     assert len(work.runs(log)) == 2
 
 
-def test_cancel_ends_a_job_that_never_reports(make_server, log, gate):
+def test_leaving_ends_even_a_job_that_never_reports(make_server, log, gate):
     browser = Browser(make_server())
-    browser.cancel(browser.until_working(work.gated, log, gate, reports=False).key)
+    with browser.context():
+        leave(browser.until_working(work.gated, log, gate, reports=False).key)
     wait_until(lambda: not psutil.pid_exists(work.runs(log)[0]))
 
 

@@ -54,6 +54,8 @@ def serve(
     no_browser: bool,
 ) -> None:
     """Serve the dashboard. With no collection, build the demo first."""
+    if os.name != "posix":
+        raise VarstarError("The server does not run on Windows itself. Use WSL or Docker.")
     _cap_threads()
     settings = _settings(host, url_prefix, no_token)
     listener = _bind(host, port)
@@ -146,7 +148,7 @@ def _demo_if_empty() -> Iterator[None]:
         return
     click.echo("There is no collection yet, so a simulated one is being built.", err=True)
     command = [sys.executable, "-P", "-m", "varstar_dash", "demo"]
-    with subprocess.Popen(command, stdout=sys.stderr) as demo:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as demo:
         try:
             yield
             demo.wait()

@@ -28,7 +28,7 @@ def visitor() -> str:
 
 def is_local() -> bool:
     """Whether this request began on this machine, as far as any proxy in between has told us."""
-    hops = [request.remote_addr or "127.0.0.1", *request.access_route]
+    hops = [request.remote_addr, request.headers.get("X-Real-IP"), *request.access_route]
     return all(map(is_loopback, filter(None, hops)))  # a Unix socket has no address
 
 
@@ -102,9 +102,9 @@ def _offered_token() -> str | None:
 
 
 def _pass(token: str) -> tuple[str, str]:
-    """The cookie's name and value. Cookies ignore ports, so each token has a name of its own."""
-    name, value = (hmac.digest(token.encode(), use, "sha256").hex() for use in (b"name", b"value"))
-    return f"varstar-{name[:8]}", value
+    """The cookie's name and value. Browsers share cookies between ports, so the name has one."""
+    port = "".join(re.findall(r":(\d+)$", request.host))
+    return f"varstar-pass{port}", hmac.digest(token.encode(), b"cookie", "sha256").hex()
 
 
 def _address_without_token() -> str:

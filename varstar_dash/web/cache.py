@@ -18,7 +18,7 @@ from flask_caching import Cache
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.store.home import home
-from varstar_dash.web.cache_backends import LIFETIME, DiskBackend, RedisBackend
+from varstar_dash.web.cache_backends import DiskBackend, RedisBackend
 from varstar_dash.web.cache_folder import CacheFolder
 from varstar_dash.web.cache_keys import code_version, digest
 from varstar_dash.web.settings import Settings
@@ -30,6 +30,8 @@ MISSING: Any = object()
 """What a shelf gives for a key that it does not hold. None is a value like any other."""
 
 _SIGNATURE_BYTES = 32
+# A result in memory keeps its collection's files mapped, even after they are deleted.
+_MEMORY_SECONDS = 1800
 
 logger = logging.getLogger(__name__)
 
@@ -111,7 +113,7 @@ class Shelf:
         """Drop what has expired."""
         with self._guard:
             for key, (_, _, since) in list(self._memory.items()):
-                if time.time() - since > LIFETIME:
+                if time.time() - since > _MEMORY_SECONDS:
                     del self._memory[key]
         self._backend.sweep()
 

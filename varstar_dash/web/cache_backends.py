@@ -21,7 +21,7 @@ from varstar_dash.web.cache_folder import CacheFolder, age, write_whole
 LIFETIME = 24 * 3600
 """Seconds for which an unused entry is kept."""
 
-_MOST_ENTRIES = 4096
+_MOST_ENTRIES = 16_384
 _REDIS_PATIENCE = 1.0
 _REDIS_REST = 15.0
 

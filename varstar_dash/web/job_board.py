@@ -23,11 +23,13 @@ class JobBoard:
     def watch(self, visitor: str) -> None:
         self._file(f"watching-{visitor}").touch()
 
+    def leave(self, visitor: str) -> None:
+        (self._place / f"watching-{visitor}").unlink(missing_ok=True)
+
     def cancel(self, visitor: str) -> None:
         with suppress(FileNotFoundError):
-            place = self._place
-            (place / f"cancelled-{visitor}").touch()
-            (place / f"watching-{visitor}").unlink()
+            (self._place / f"cancelled-{visitor}").touch()
+        self.leave(visitor)
 
     def cancelled_by(self, visitor: str) -> bool:
         return age(self._place / f"cancelled-{visitor}") < _CANCELLED_FOR

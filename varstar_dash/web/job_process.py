@@ -22,6 +22,7 @@ from flask import Flask
 from varstar_dash.errors import VarstarError
 from varstar_dash.web.cache import Caches
 from varstar_dash.web.settings import Settings
+from varstar_dash.web.tidying import tidy_regularly
 
 Message = tuple[Literal["progress", "done", "failed", "stopped"], Any]
 
@@ -85,7 +86,7 @@ def _work(pipe: Connection, settings: Settings, modules: tuple[str, ...]) -> Non
     threading.Thread(target=_die_with_parent, daemon=True).start()
     # Jobs may call `cached` and `recall`.
     server = Flask(__name__)
-    Caches(server, settings)
+    tidy_regularly(Caches(server, settings))
     for module in modules:
         import_module(module)
     with suppress(EOFError, OSError):

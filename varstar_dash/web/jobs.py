@@ -53,13 +53,16 @@ def poll(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Job:
     return _current_jobs().poll(function, args, kwargs)
 
 
-def cancel(key: str) -> None:
-    """Stop waiting for a job. It ends unless another browser is waiting for it too.
+def leave(key: str | None) -> None:
+    """Stop waiting for a job. It ends unless another browser is waiting for it too."""
+    if board := _board(key):
+        board.leave(visitor())
 
-    For two seconds this browser's polls answer "cancelled"; a later poll starts the job again.
-    """
-    if re.fullmatch(r"[0-9a-f]{64}", str(key)):
-        JobBoard(_current_jobs().caches.folder, key).cancel(visitor())
+
+def cancel(key: str | None) -> None:
+    """Leave a job, and for two seconds answer this browser's polls with "cancelled"."""
+    if board := _board(key):
+        board.cancel(visitor())
 
 
 class Jobs:
@@ -184,3 +187,9 @@ class Jobs:
 
 def _current_jobs() -> Jobs:
     return current_app.extensions["varstar.jobs"]
+
+
+def _board(key: str | None) -> JobBoard | None:
+    """`key` may be anything that a browser sent."""
+    valid = re.fullmatch(r"[0-9a-f]{64}", str(key))
+    return JobBoard(_current_jobs().caches.folder, valid[0]) if valid else None

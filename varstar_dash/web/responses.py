@@ -24,7 +24,6 @@ def finish_responses(server: Flask, dashboard: Dash) -> None:
     static_paths = (f"{prefix}_dash-component-suites/", f"{prefix}assets/")
     headers = {
         "Content-Security-Policy": _content_policy(_inline_scripts(server, dashboard)),
-        "Cross-Origin-Opener-Policy": "same-origin",
         "Cross-Origin-Resource-Policy": "same-origin",
         "Referrer-Policy": "no-referrer",
         "X-Content-Type-Options": "nosniff",

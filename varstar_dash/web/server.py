@@ -1,9 +1,5 @@
 """The Flask server that carries the dashboard."""
 
-import logging
-import threading
-import time
-import weakref
 from collections.abc import Callable
 
 from dash import Dash
@@ -12,20 +8,17 @@ from werkzeug.exceptions import RequestEntityTooLarge
 
 from varstar_dash.web.access import HEALTH_ENDPOINT, guard
 from varstar_dash.web.cache import Caches
-from varstar_dash.web.job_board import sweep_boards
 from varstar_dash.web.jobs import Jobs
 from varstar_dash.web.refusals import refuse
 from varstar_dash.web.responses import finish_responses
 from varstar_dash.web.settings import Settings
+from varstar_dash.web.tidying import tidy_regularly
 
 UPLOAD_MB = 100
 """The most that one drop of files may hold."""
 
 # Files arrive in base64, a third larger, beside the rest of the page's state.
 _REQUEST_BYTES = UPLOAD_MB * 2**20 * 4 // 3 + 2**20
-_SWEEP_SECONDS = 600
-
-logger = logging.getLogger(__name__)
 
 
 def create_server(
@@ -48,7 +41,7 @@ def create_server(
     if settings.url_prefix != "/":
         server.add_url_rule("/", "root", lambda: redirect(settings.url_prefix))
     finish_responses(server, mount(server, settings.url_prefix))
-    threading.Thread(target=_sweep, args=(weakref.ref(caches),), daemon=True).start()
+    tidy_regularly(caches)
     return server
 
 
@@ -60,16 +53,3 @@ def _too_large(error: RequestEntityTooLarge) -> Response:
     return refuse(
         413, f"That is more than the {UPLOAD_MB} MB the server takes at once. Send less at a time."
     )
-
-
-def _sweep(reference: "weakref.ref[Caches]") -> None:
-    """Delete expired uploads and results even when nobody visits, while the server exists."""
-    while caches := reference():
-        try:
-            caches.uploads.sweep()
-            caches.results.sweep()
-            sweep_boards(caches.folder)
-        except OSError as error:
-            logger.warning("The cache could not be tidied: %s", error)
-        del caches
-        time.sleep(_SWEEP_SECONDS)

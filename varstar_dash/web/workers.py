@@ -6,6 +6,7 @@ never computes: OpenMP does not survive a fork.
 
 import gc
 import logging
+import signal
 import socket
 import threading
 from collections.abc import Callable
@@ -21,7 +22,7 @@ from varstar_dash.web.settings import Settings
 from varstar_dash.web.warmup import warm_up
 
 # Most threads only wait, for a lock or a slow network, so there are many more than cores.
-_THREADS = 16
+_THREADS = 64
 
 
 class Workers(BaseApplication):
@@ -34,6 +35,8 @@ class Workers(BaseApplication):
         Caches(Flask(__name__), settings)
         import_module("varstar_dash.web.dashboard")
         self._settings = settings
+        self._ready = ready
+        self._under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
         self._options = {
             "bind": f"fd://{listener.detach()}",
             "workers": count,
@@ -45,7 +48,7 @@ class Workers(BaseApplication):
             "limit_request_line": 8190,
             "loglevel": "warning",
             "control_socket_disable": True,
-            "when_ready": lambda arbiter: ready(),
+            "when_ready": self._when_ready,
             "worker_exit": _close,
         }
         super().__init__()
@@ -64,6 +67,15 @@ class Workers(BaseApplication):
         # Keeps the collector from walking, and so copying, everything imported so far.
         gc.freeze()
         super().run()
+
+    def _when_ready(self, arbiter: Any) -> None:
+        # gunicorn reloads on a hang-up, which would leave it running when its terminal is closed.
+        signal.signal(signal.SIGHUP, signal.SIG_IGN if self._under_nohup else _terminate)
+        self._ready()
+
+
+def _terminate(*_: object) -> None:
+    signal.raise_signal(signal.SIGTERM)
 
 
 def _close(arbiter: Any, worker: Any) -> None:

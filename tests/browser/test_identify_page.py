@@ -71,7 +71,7 @@ def test_a_ztf_file_gets_its_period_and_class_and_can_be_refolded(tab, visit, fi
     assert ZTF not in stranger.page.content()
 
 
-def test_bad_files_spoil_no_batch_and_names_stay_text(tab, files):
+def test_bad_files_spoil_no_batch_and_names_stay_text(tab, files, sdss, real_data, tmp_path):
     time = np.sort(np.random.default_rng(0).uniform(0, 300, 200))
     noise = np.c_[time, np.random.default_rng(1).normal(15, 0.1, 200)]
     np.savetxt(text := io.BytesIO(), noise)
@@ -112,10 +112,7 @@ def test_bad_files_spoil_no_batch_and_names_stay_text(tab, files):
     assert tab.page.inner_text("#identify-read h2") == "empty.csv"
     assert tab.press("Remove all").page.is_visible(".invitation")
 
-
-def test_an_oversize_file_is_refused_by_name_and_a_spectrum_is_scored(
-    tab, sdss, real_data, tmp_path
-):
+    # An oversize file is refused by name, unsent, and a spectrum is told from a light curve.
     with (huge := tmp_path / "huge.csv").open("wb") as file:
         file.truncate(3 * 10**9)
     tab.page.set_input_files("input[type=file]", huge)

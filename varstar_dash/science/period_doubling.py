@@ -8,9 +8,12 @@ binaries dip briefly and symmetrically.
 import numpy as np
 
 from varstar_dash.science.period_fit import Fit, Fitter
+from varstar_dash.science.period_series import Series
 
 _DEEPEST_TWIN_ECLIPSE = 0.75
 """Of two equal eclipses, neither can hide more than half the light."""
+_DEEPEST_TRANSIT = 0.03
+"""A shallower dip is likelier a planet's, which has no twin."""
 
 
 def true_period(fitter: Fitter, best: Fit) -> tuple[Fit, Fit | None]:
@@ -21,30 +24,32 @@ def true_period(fitter: Fitter, best: Fit) -> tuple[Fit, Fit | None]:
     double = fitter.fit(base.frequency / 2, 2 * len(base.coefficients) + 2)
     if double.evidence > base.evidence + 3 and _is_binary(base, double):
         return double, None
-    if _is_eclipse(base) and _hides_two_eclipses(fitter, base):
+    if not _is_eclipse(base):
+        return base, None
+    alternation = _alternation(fitter, base)
+    if alternation > 50:
+        return base.halved(), None
+    if _hides_two_eclipses(fitter.series, base, alternation):
         return base.halved(), base
     return base, None
 
 
-def _hides_two_eclipses(fitter: Fitter, fit: Fit) -> bool:
+def _hides_two_eclipses(series: Series, fit: Fit, alternation: float) -> bool:
     """Whether a fold with one eclipse is two laid over each other."""
-    opposite, anywhere = _secondary(fitter, fit)
+    opposite, anywhere = _secondary(series, fit)
     if anywhere > 6:
         return False
-    if _alternation(fitter, fit) > 18:
-        return True
     # The deeper the eclipse, the rarer are twins, and the fainter a secondary that is believed.
-    room = 1 - np.ptp(fit.curve()) / _DEEPEST_TWIN_ECLIPSE
-    return room > -0.2 and opposite < 4 * room
+    depth = np.ptp(fit.curve())
+    room = 1 - depth / _DEEPEST_TWIN_ECLIPSE
+    return alternation > 18 or (depth > _DEEPEST_TRANSIT and room > -0.2 and opposite < 4 * room)
 
 
 def _shortest_repeat(fitter: Fitter, fit: Fit) -> Fit:
-    """The fit at P/m, for the largest m whose harmonics hold most of the variation."""
+    """Fit again at P/m, for the largest m whose harmonics hold most of the variation."""
     power = abs(fit.coefficients) ** 2
-    for m in range(len(power), 1, -1):
-        if power[m - 1 :: m].sum() > 0.7 * power.sum():
-            return fitter.fit(m * fit.frequency, 2 * len(power) // m + 2)
-    return fit
+    m = max(m for m in range(1, len(power) + 1) if power[m - 1 :: m].sum() > 0.7 * power.sum())
+    return fitter.fit(m * fit.frequency, 2 * len(power) // m + 2)
 
 
 def _skewness(fit: Fit) -> float:
@@ -84,20 +89,23 @@ def _alternation(fitter: Fitter, fit: Fit) -> float:
     return float(pull / gram[2, 2] * len(series))
 
 
-def _secondary(fitter: Fitter, fit: Fit) -> tuple[float, float]:
-    """Significance (σ) of a second dip as wide as the first: half a cycle on, and anywhere."""
-    series, curve = fitter.series, fit.curve()
+def _secondary(series: Series, fit: Fit) -> tuple[float, float]:
+    """Significance (σ) of a second dip as wide as the first: half a cycle on, and anywhere.
+
+    It is sought in the points themselves, since a Fourier series rings beside a narrow eclipse.
+    """
+    curve = fit.curve()
     phase = (series.time * fit.frequency - curve.argmax() / len(curve)) % 1
     width = max(np.mean(curve > (curve.max() + np.median(curve)) / 2), 0.004)
-    outside = abs(phase - 0.5) < 0.5 - min(1.2 * width, 0.25)
+    outside = abs(phase - 0.5) < 0.5 - min(1.5 * width, 0.25)
     if outside.sum() < 12:
         return 0.0, 0.0
-    value = (series.value - fit.noise.level(fit.residual[None])[0])[outside]
-    phase, weight = phase[outside], series.weight[outside]
-    value = value - np.average(value, weights=weight)
+    rest = Fitter(series[outside]).detrended()
+    phase, weight = phase[outside], rest.weight
     centres = np.r_[0.5, np.arange(0.1, 0.9, width / 3)]
     dips = np.maximum(1 - abs(phase - centres[:, None]) / min(width, 0.2), 0)
     dips -= (dips @ weight / weight.sum())[:, None]
-    scatter = np.sqrt(fit.noise.misfit(fit.residual)[outside].mean())
-    sigmas = dips @ (weight * value) / np.sqrt(dips**2 @ weight + 1e-12) / scatter
+    # Steps between neighbours in phase measure the noise without the secondary itself.
+    scatter = np.diff((rest.value * np.sqrt(weight))[phase.argsort()]).std() / np.sqrt(2)
+    sigmas = dips @ (weight * rest.value) / (np.sqrt(dips**2 @ weight) * scatter + 1e-12)
     return float(sigmas[0]), float(sigmas[abs(centres - 0.5) < 0.5 - 2 * width].max(initial=0))

@@ -7,7 +7,10 @@ import numpy as np
 from varstar_dash.science.photometry import Photometry
 
 MAX_POINTS = 20_000
-"""Longer curves are averaged in time and then thinned at random, which bounds the work."""
+"""A curve with more, once averaged in time, is thinned at random. That bounds the work."""
+
+_MANY_POINTS = 3000
+"""Above this, points closer in time than the search can resolve are averaged."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,10 @@ class Series:
 
     def __len__(self) -> int:
         return len(self.time)
+
+    def __getitem__(self, points: np.ndarray) -> "Series":
+        part = Series(self.time[points], self.value[points], self.weight[points])
+        return part.with_value(part.value)
 
     @property
     def span(self) -> float:
@@ -45,7 +52,7 @@ def prepare(photometry: Photometry, *, resolution: float) -> Series:
         err = np.asarray(photometry.err, float)
         weight = 1 / (err**2 + np.median(err[err > 0]) ** 2)
 
-    instant = np.round(time / resolution) if len(time) > MAX_POINTS else time
+    instant = np.round(time / resolution) if len(time) > _MANY_POINTS else time
     _, group = np.unique(instant, return_inverse=True)
     total = np.bincount(group, weight)
     time, mag = np.bincount(group, weight * time) / total, np.bincount(group, weight * mag) / total

@@ -48,6 +48,9 @@ SAVED = {
     "title": "Light curve of star 12\n" + CLEAN,
     "no header": FRAME.to_csv(index=False, header=False, sep=" "),
     "title and no header": "Time series\n" + FRAME.to_csv(index=False, header=False, sep=" "),
+    "names with spaces": FRAME.to_string(index=False, header=["JD - 2450000", " V mag", " Error"]),
+    "remarks": FRAME.to_csv(index=False, sep=" ").replace("0.023\n", "0.023 # thin cloud\n"),
+    "cut short": CLEAN + "6000.5,1",
     "unknown header": CLEAN.replace("time,mag,magerr", "Zeit,Helligkeit,Fehler"),
     "units in the header": CLEAN.replace("time,mag,magerr", "HJD-2450000 (d),V [mag],e_V"),
     "pandas's index": FRAME.to_csv(),
@@ -122,6 +125,11 @@ def test_bands_are_never_mixed(heading):
         read(content, band="V")
 
 
+def test_numbered_bands_in_a_file_without_a_header_are_not_mixed():
+    both = pd.concat([FRAME.assign(b=1), FRAME[:10].assign(mag=MAG[:10] + 1, b=2)])
+    assert_is_the_star(read(both.to_csv(index=False, header=False, sep=" ")))
+
+
 def test_stars_are_never_mixed_even_when_ids_differ_in_the_nineteenth_digit():
     first, second = 5813181197970338560, 5813181197970338561
     both = pd.concat([FRAME[:10].assign(source_id=first), FRAME.assign(source_id=second)])
@@ -173,6 +181,12 @@ def test_gaia_dr3_has_a_time_an_error_and_a_flag_for_each_band():
         (pd.DataFrame({"time": TIME, "flux": MAG - 15}), "difference"),
         (FRAME[["mag", "time"]].to_csv(index=False, header=False), "do not look like"),
         (FRAME.iloc[:, ::-1].to_csv(index=False, header=False), "do not look like"),
+        (FRAME.assign(time="01/02/2024"), "line 2: '01/02/2024' in column 'time' is not a time"),
+        (FRAME.rename(columns={"mag": "magpsf"}).assign(isdiffpos="t"), "difference image"),
+        (pd.concat([FRAME, FRAME.assign(mag=MAG + 1)]).assign(oid="6.86103E+14"), "rounded"),
+        (FRAME.to_json(), "is JSON"),
+        ("1," * 100_000, "line 1 has over"),
+        (("1," * 900 + "\n") * 99 + "1\n" * 100_000, "more than 50 MB"),
         (b"1 2\n" * 2_100_000, "limit for one file is 2,000,000"),
         (gzip.compress(b"1 2\n" * 13_000_000, 1), "more than 50 MB"),
     ],

@@ -41,6 +41,7 @@ SAVED = {
     "capitals": CLEAN.replace("id,period,class", "ID, Period (d) ,CLASS"),
     "blank rows": "\n" + CLEAN.replace("\n", "\n\n,,\n  \n"),
     "title": "My stars, 2024\n\n" + CLEAN,
+    "a number as the title": "2024\n" + CLEAN,
     "padded title": "Name,My stars,\n,,\n" + CLEAN,
     "commented header": "# made by a script\n#" + CLEAN,
     "Excel's hint": "sep=;\n" + CLEAN.replace(",", ";"),

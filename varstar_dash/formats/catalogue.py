@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
@@ -74,7 +75,9 @@ def _column(table: Table, role: str, column: str) -> np.ndarray:
     if role in _MARKS:
         return table.booleans(column)
     codes, names = table.categories(column)
-    if role not in ("id", "file"):
+    if role == "id":  # as it would be typed
+        names = [unicodedata.normalize("NFC", name) for name in names]
+    elif role != "file":
         names = [UNKNOWN if name.lower() in MISSING else name for name in names]
     return np.array(names, dtype=object)[codes]
 

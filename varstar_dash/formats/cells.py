@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from varstar_dash.errors import VarstarError
 
-NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+NUMBER = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 COMMA_NUMBER = r"[-+]?[0-9]*,[0-9]+(?:[eE][-+]?[0-9]+)?"
 MISSING = ("", "-", "--", "---", "—", "?", "na", "n/a", "#n/a", "nan", "none", "null", "<na>")
 
@@ -31,7 +31,7 @@ _GROUPED = r"^[-+]?[0-9]+([.,'\x{a0}\x{202f} ][0-9]+)+$"
 @lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """Reduce a column name to what identifies it: `HJD-2450000 (d)` and `hjd` are the same."""
-    bare = _OFFSET.sub("", _BRACKETED.sub("", name)).casefold()
+    bare = _OFFSET.sub("", _BRACKETED.sub("", name_key(name)))
     return re.sub(r"[\W_]", "", bare)
 
 

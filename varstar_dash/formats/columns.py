@@ -134,8 +134,12 @@ def _filled(table: Table, names: list[str]) -> str | None:
 def _holds_bands(table: Table, column: str) -> bool:
     """Recognise a column of bands whose name is not a known one, or that has none."""
     flags = {column_key(rule["column"]) for rule in aliases()["flags"]}
-    if column_key(column) in flags or _is_numeric(table, column):
+    if column_key(column) in flags:
         return False
+    if _is_numeric(table, column):  # bands are sometimes numbered
+        is_spare = not table.has_header and table.columns.index(column) > 2
+        values = table.categories(column)[1] if is_spare else []
+        return len(values) > 1 and all(re.fullmatch(r"\d", value) for value in values)
     cells = table.strings(column)[:200].to_pylist()
     return 2 * sum(cell.lower() in band_names() for cell in cells) > len(cells)
 

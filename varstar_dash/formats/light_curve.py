@@ -1,5 +1,6 @@
 """The one reader of light curves, whatever survey or program wrote them."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +23,7 @@ from varstar_dash.formats.table import read_table
 from varstar_dash.science.photometry import Photometry
 
 FEWEST_POINTS = 5
+_ROUNDED_ID = r"\d[.,]\d+[eE]\+\d\d"
 _LONGEST_SPAN = 200_000  # days; no star has been measured for five centuries
 # Among bands that are about equally well observed, those with small errors and near OGLE's I.
 _PREFERRED = ("I", "G", "i", "r", "zr", "R", "o", "V", "g", "zg")
@@ -170,6 +172,11 @@ class CurveTable:
         series, rows = self._by_band(star)[in_file]
         points = self._series[series]
         photometry, dropped, more = self._clean(points, rows)
+        if re.fullmatch(_ROUNDED_ID, star) and np.mean(np.diff(photometry.time) == 0) > 0.1:
+            raise VarstarError(
+                f"{name} mixes stars: a spreadsheet has rounded their ids to {star}. Use the "
+                "original file, or import the ids as text."
+            )
         return LightCurve(
             name=name,
             photometry=photometry,

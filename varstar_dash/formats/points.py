@@ -40,12 +40,16 @@ def read_points(table: Table, columns: Columns) -> Points:
     err = np.full(len(table), np.nan)
     if columns.err:
         err = table.numbers(columns.err, strict=False)
+    _check_kind(table, columns, time)
     faults = {}
     if np.isnan(value).any():
         limit = pc.match_substring_regex(table.strings(columns.mag), r"^[<>\[(]")
         faults["upper limit"] = limit.to_numpy()
     faults[f"no number in {columns.mag}"] = np.isnan(value)
     faults[f"no number in {columns.time}"] = np.isnan(time)
+    lacks_error = np.isnan(err) & np.isfinite(value)
+    if table.lines is not None and len(table) > 1 and lacks_error[-1] and lacks_error.sum() == 1:
+        faults["last row cut short"] = lacks_error
 
     # ATLAS writes the magnitude of a negative flux with a minus sign.
     if columns.is_flux or table.find("duJy"):
@@ -74,6 +78,19 @@ def read_points(table: Table, columns: Columns) -> Points:
             faults[reason] = faults.get(reason, False) | _flagged(table, column, rule, mag)
     err = np.where(np.isfinite(err) & (err > 0), err, np.nan)
     return Points(columns, time, mag, err, faults, notes)
+
+
+def _check_kind(table: Table, columns: Columns, time: np.ndarray) -> None:
+    if np.isnan(time).all() and (first := table.strings(columns.time)[0].as_py()):
+        raise VarstarError(
+            f"{table.where(0)}: {shorten(first)} in column {shorten(columns.time)} is not a time. "
+            "Give Julian dates with any offset, or dates like 2024-01-31T22:15:00."
+        )
+    if column_key(columns.mag) == "magpsf" and table.find("isdiffpos"):
+        raise VarstarError(
+            f"{table.name} holds alerts, whose {columns.mag} measures a difference image and not "
+            "the star. Use magpsf_corr, or the light curve from a data release."
+        )
 
 
 def _from_flux(

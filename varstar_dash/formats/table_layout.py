@@ -12,9 +12,11 @@ from varstar_dash.formats.cells import COMMA_NUMBER, DAYS_IN, NUMBER, column_key
 
 _SAMPLE = 60  # lines that decide the layout
 MOST_COMMENTS = 5_000  # above the table; ECSV describes every column there
+_LONGEST_LINE = 30_000
 SPACES = " "
 # A spreadsheet's error values begin like comments, but stand in rows of data.
 COMMENT = r'[ \t]*(?:"?#(?!N/A|[A-Z/0]+[!?])|\\|```|sep=.$)'
+REMARK = r'[ \t]#(?!N/A|[A-Z/0]+[!?])[^"\n]*'  # after a row whose cells are between spaces
 RULE = r'[-=+|:,;" \t]*$'
 _is_comment = re.compile(COMMENT).match
 _is_blank = re.compile(RULE).match
@@ -39,10 +41,15 @@ class Layout:
     decimal_comma: bool
 
 
-def first_lines(text: str) -> list[str]:
+def first_lines(name: str, text: str) -> list[str]:
     """Return enough lines to decide the layout."""
     lines, content = [], 0
     for found in islice(re.finditer(r"(?m)^.*$", text), MOST_COMMENTS):
+        if len(found[0]) > _LONGEST_LINE:
+            raise VarstarError(
+                f"{name}, line {len(lines) + 1} has over {_LONGEST_LINE:,} characters. A table "
+                "has one line for each row: export it again as CSV."
+            )
         lines.append(found[0])
         content += not (_is_comment(found[0]) or _is_blank(found[0]))
         if content == _SAMPLE:
@@ -52,7 +59,7 @@ def first_lines(text: str) -> list[str]:
 
 def _split(line: str, separator: str) -> list[str]:
     if separator == SPACES:
-        line = line.replace("\t", " ").strip()
+        line = re.sub(f"{REMARK}$", "", line).replace("\t", " ").strip()
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     return [cell.strip() for cell in cells]
 
@@ -96,14 +103,18 @@ def find_layout(name: str, head: list[str], expect: Collection[str]) -> Layout:
     width = Counter(map(len, late)).most_common(1)[0][0]
     numbers = max(map(_count_numbers, late))
 
-    def is_data(cells: list[str]) -> bool:
-        if len(cells) > 1 and cells == list(map(str, range(width))):
-            return False  # what pandas writes for unnamed columns
-        signs = len(cells) == width, bool(_is_number(cells[0])), 2 * _count_numbers(cells) > numbers
-        return sum(signs) >= 2
+    def first_row(*, sure: bool) -> int:
+        """A row with gaps may look like a title, and a title that begins with a number like one."""
+        for n, cells in rows.items():
+            fits, numeric = len(cells) == width, 2 * _count_numbers(cells) > numbers
+            hint = not sure and bool(_is_number(cells[0]))
+            is_pandas_header = width > 1 and cells == list(map(str, range(width)))
+            if fits + numeric + hint >= 2 and not is_pandas_header:
+                return n
+        return len(head)
 
-    start = next((n for n in content if is_data(rows[n])), len(head))
-    header, names = _find_header(head[:start], separator, width, numbers, expect)
+    start = first_row(sure=False)
+    header, names = _find_header(head[: first_row(sure=True)], separator, width, numbers, expect)
     units: list[str] = []
     if names is not None:
         after = [n for n in content if n > header]
@@ -135,9 +146,7 @@ def _find_header(
     for n, line in enumerate(lines):
         commented = _is_comment(line) is not None
         bare = re.sub(r'^\s*("?)#+\s*(?:(?i:fields|columns)\s*[=:])?', r"\1", line)
-        cells = _split(bare, separator)
-        if (len(cells) != width or "|" in line) and (commented or separator == SPACES):
-            cells = re.findall(r"[^\s,;|(\[]+(?:\s*[(\[][^)\]]*[)\]])?", bare)
+        cells = _split_header(bare, separator, width, loosely=commented or separator == SPACES)
         fits = len(cells) == width
         if _is_blank(bare) or (commented and not fits):
             continue
@@ -154,3 +163,12 @@ def _find_header(
         elif numbers and fits and not (commented or best_score[0] or all(map(_is_unit, cells))):
             best = n, cells
     return best
+
+
+def _split_header(line: str, separator: str, width: int, *, loosely: bool) -> list[str]:
+    """Split a header that need not use the rows' separator, or whose names hold spaces."""
+    ways = [_split(line, separator)] if "|" not in line or not loosely else []
+    if loosely:
+        name = r"[^\s,;|(\[]+(?: ?[-−] ?24\d{5}\S*)?(?: ?[(\[][^()\[\]]*[)\]])?"
+        ways += [re.findall(name, line), re.split(r"\s{2,}|\t", line.strip())]
+    return next((cells for cells in ways if len(cells) == width), ways[0])

@@ -1,6 +1,5 @@
 """Text tables as people save them: any separator, title lines, comments, blank rows."""
 
-import csv
 import io
 import re
 from collections.abc import Collection
@@ -16,6 +15,7 @@ from varstar_dash.formats.source import Limits
 from varstar_dash.formats.table_layout import (
     COMMENT,
     MOST_COMMENTS,
+    REMARK,
     RULE,
     SPACES,
     Layout,
@@ -34,12 +34,12 @@ def read_text_table(name: str, data: bytes, expect: Collection[str], limits: Lim
     text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="replace").read()
     if (lines := text.count("\n")) > limits.rows + MOST_COMMENTS:
         limits.check_shape(name, lines)
-    head = first_lines(text)
-    try:
-        layout = find_layout(name, head, expect)
-    except csv.Error as error:
-        raise VarstarError(f"{name} is not a table: its lines are too long.") from error
+    if re.match(r'\s*\[?\s*\{\s*"', text):
+        raise VarstarError(f"{name} is JSON. Save the table as CSV, VOTable, FITS or Parquet.")
+    head = first_lines(name, text)
+    layout = find_layout(name, head, expect)
     limits.check_shape(name, 0, layout.widest)
+    limits.check_size(name, 2 * lines * layout.widest)  # as if every row were written in full
 
     cells, line_numbers = _parse(name, text, layout)
     limits.check_shape(name, cells.num_rows)
@@ -62,6 +62,8 @@ def _parse(name: str, text: str, layout: Layout) -> tuple[pa.Table, np.ndarray]:
     body = "".join(text.split("\n", layout.first_line)[layout.first_line :])
     body = re.sub(rf"(?m)\n(?:{COMMENT}.*|{RULE})", "\n", "\n" + body)
     spaces = layout.separator == SPACES
+    if spaces and "#" in body:
+        body = re.sub(f"(?m){REMARK}$", "", body)
     room = layout.widest + 1  # a cell too many gets a clearer message than the parser's
     offset = layout.first_line - 1  # the line of the parser's row 0, which sets the width
     try:

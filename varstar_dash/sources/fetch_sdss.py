@@ -15,7 +15,6 @@ from astropy.utils.exceptions import AstropyUserWarning
 from rich.filesize import decimal
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.cells import shorten
 from varstar_dash.formats.table import read_table
 from varstar_dash.progress import Progress, silent
 from varstar_dash.sources.download import Downloader, Remote, public_address, require_space
@@ -42,7 +41,7 @@ _FIBRES = 640
 _FIRST_BOSS_PLATE = 3510
 _BYTES_PER_SPECTRUM = 200_000
 _FITS_BLOCK = 2880
-_SPEC = re.compile(r"(?:^|[/\\]|spec-)(\d{1,5})-(5\d{4})-(\d{1,4})(?![\d])", re.IGNORECASE)
+_SPEC = re.compile(r"(?:^|[/\\]|spec-)(\d{1,5})-(5\d{4})-(\d{1,4})(?!\d|\.\d)", re.IGNORECASE)
 _DR7_SPEC = re.compile(r"spSpec-(5\d{4})-(\d{1,5})-(\d{1,4})(?!\d)", re.IGNORECASE)
 _NUMBERS = ("plate", "plateid"), ("mjd",), ("fiber", "fibre", "fiberid", "fibreid")
 _NAMES = "name", "file", "filename", "spectrum", "id"
@@ -143,14 +142,14 @@ def read_list(path: Path) -> tuple[list[Fibre], list[str]]:
         columns = table.columns
     rows = list(zip(*map(table.text, table.columns), strict=True))
     if len(columns) == 3:
-        cells = zip(*map(table.text, columns), strict=True)
-        numbered = ("-".join(cell.removesuffix(".0") for cell in row) for row in cells)
+        numbers = zip(*(table.numbers(column, strict=False) for column in columns), strict=True)
+        numbered = ("-".join(f"{number:g}" for number in row) for row in numbers)
         rows = [(text, *row) for text, row in zip(numbered, rows, strict=True)]
     fibres = [next(filter(None, map(_fibre, row)), None) for row in rows]
     if not any(fibres):
         raise VarstarError(
-            f"{table.where(0)}: {shorten(' '.join(rows[0]))} does not name an SDSS spectrum, and "
-            "no other row does. Give columns plate, mjd and fiber, or names such as "
+            f"{table.where(0)}: this row names no SDSS spectrum, and no other "
+            "row does. Give columns plate, mjd and fiber, or names such as "
             "spec-0272-51941-0461.fits or spSpec-51941-0272-461.fit."
         )
     others = [table.where(row) for row, fibre in enumerate(fibres) if fibre is None]

@@ -2,7 +2,9 @@
 (() => {
   const isComponent = (value) => /^[pi]c\d+$/.test(value);
 
-  function offerComponents(count, ...rest) {
+  function offerComponents(drawn, ...rest) {
+    if (!drawn) throw window.dash_clientside.PreventUpdate;
+    const count = drawn.components;
     const [values, menus] = [rest.slice(0, rest.length / 2), rest.slice(rest.length / 2)];
     const fitted = ["pc", "ic"].flatMap((kind) => Array.from({ length: count }, (_, i) => kind + (i + 1)));
     return menus.map((menu, index) => {

@@ -51,40 +51,46 @@ class Form(Generic[V]):
         on: Sequence[str] = (),
         reads: Sequence[str] = (),
         extra: Sequence[Input | State] = (),
+        holds: Sequence[str] = (),
+        after: Sequence[str] = (),
         **options: Any,
     ) -> Callable[[Callback], Callback]:
         """Call `function(view, *extra)` whenever a field in `on`, or an Input in `extra`, changes.
 
         The view is validated, and holds the fields in `on` and `reads`; the rest are defaults.
         A VarstarError is shown in every figure among the outputs and in the first `children`.
-        Outputs `hidden` and `disabled` become true, so a timer stops.
+        Outputs `hidden` and `disabled` become true.
+        A callback that comes `after` a gate lets the one that `holds` it answer first.
         """
         controls = {name: State(self.id(name), self._prop(name)) for name in reads}
-        inputs = {**controls, **{name: Input(self.id(name), self._prop(name)) for name in on}}
+        inputs = {
+            "values": controls | {name: Input(self.id(name), self._prop(name)) for name in on},
+            "rest": list(extra),
+            "gates": [Input(self.id(f"{gate}-gate"), "data") for gate in after],
+            "webgl": State("webgl", "data"),
+        }
+        held = [Output(self.id(f"{gate}-gate"), "data") for gate in holds]
 
         def register(function: Callback) -> Callback:
-            @app.callback(
-                output=list(outputs),
-                inputs={"values": inputs, "rest": list(extra), "webgl": State("webgl", "data")},
-                **options,
-            )
-            def respond(values: dict[str, Any], rest: list[Any], webgl: bool) -> list[Any]:
+            @app.callback(output=[*outputs, *held], inputs=inputs, **options)
+            def respond(values: Any, rest: list[Any], gates: list[None], webgl: bool) -> list[Any]:
                 try:
                     answer = function(from_values(self.view, values), *rest)
+                    answers = [answer] if len(outputs) == 1 else list(answer)
                 except VarstarError as error:
-                    return self._explained(outputs, str(error))
-                return [
-                    value
-                    if webgl or output.component_property != "figure"
-                    else without_webgl(value)
-                    for output, value in zip(
-                        outputs, [answer] if len(outputs) == 1 else answer, strict=True
-                    )
-                ]
+                    answers = self._explained(outputs, str(error))
+                for index, output in enumerate(outputs):
+                    if output.component_property == "figure" and not webgl:
+                        answers[index] = without_webgl(answers[index])
+                return answers + [no_update] * len(held)
 
             return function
 
         return register
+
+    def gate(self, name: str) -> dcc.Store:
+        """Return what a layout needs for callbacks to hold, or come after, the gate `name`."""
+        return dcc.Store(id=self.id(f"{name}-gate"))
 
     def mirror_in_url(self, app: Dash) -> None:
         """Keep the address in step with the controls."""

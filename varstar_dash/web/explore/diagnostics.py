@@ -125,7 +125,9 @@ def _cached_figures(content_id: str, fit: Fit) -> dict[str, Figure]:
 
 
 def register_diagnostics(app: Dash) -> None:
-    @FORM.callback(app, Output(FORM.id("diagnostics"), "children"), on=[*FIT, "tab"])
+    @FORM.callback(
+        app, Output(FORM.id("diagnostics"), "children"), on=[*FIT, "tab"], after=["plots"]
+    )
     def diagnose(view: View) -> html.Div | None:
         if view.tab != "diagnostics":
             return None

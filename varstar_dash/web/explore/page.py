@@ -1,18 +1,18 @@
 """Puts the Explore page together."""
 
-
 from dash import Dash, html
 
 from varstar_dash.web.explore.diagnostics import diagnostics_tab, register_diagnostics
 from varstar_dash.web.explore.export import table_file
 from varstar_dash.web.explore.fit import fitted
+from varstar_dash.web.explore.overlays import overlay_stores, register_overlays
 from varstar_dash.web.explore.plots import colour_picker, plot_grid, register_plots
 from varstar_dash.web.explore.relations import register_relations, relations_tab
 from varstar_dash.web.explore.selection import register_selection, sparse_link
 from varstar_dash.web.explore.sidebar import register_sidebar, sidebar
 from varstar_dash.web.explore.snippet import snippet
 from varstar_dash.web.explore.stars import register_stars, stars_tab
-from varstar_dash.web.explore.view import FIT, FORM, PLOTS, View
+from varstar_dash.web.explore.view import FIT, FORM, ZOOMS, View
 from varstar_dash.web.page import Page
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import (
@@ -57,7 +57,8 @@ def layout(view: View) -> html.Div:
         plot_grid(view),
         html.Div(id=FORM.id("notes"), className="stack"),
         tabs(FORM.bind(view, "tab"), panes),
-        FORM.hidden(view, "within", "lasso", "page", *(f"zoom{plot}" for plot in PLOTS)),
+        FORM.hidden(view, "within", "lasso", "page", *ZOOMS),
+        overlay_stores(),
     ]
     return workspace(sidebar(view), centre, inspector(FORM, view))
 
@@ -65,6 +66,7 @@ def layout(view: View) -> html.Div:
 def register(app: Dash) -> None:
     for part in (
         register_plots,
+        register_overlays,
         register_selection,
         register_sidebar,
         register_stars,
@@ -72,7 +74,7 @@ def register(app: Dash) -> None:
         register_relations,
     ):
         part(app)
-    register_inspector(app, FORM, FIT, lambda view, star: fitted(view))
+    register_inspector(app, FORM, FIT, lambda view, star: fitted(view), after=["plots"])
     register_python(app, FORM, list(defaults(View)), snippet)
     register_table(
         app,

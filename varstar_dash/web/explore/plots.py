@@ -1,6 +1,6 @@
-"""The four linked plots, the line that sums up the fit, and what is drawn over the plots."""
+"""The four linked plots, with their legend and the line that sums up the fit."""
 
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,15 +10,16 @@ from varstar_dash.analysis.luminosity import BANDS
 from varstar_dash.analysis.quantities import QUANTITIES
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.classes import GROUPS
-from varstar_dash.web.explore.colouring import NAMED, colouring, legend
-from varstar_dash.web.explore.fit import fitted, selected
-from varstar_dash.web.explore.scatter import Plane, lit_layers, scatter_figure
-from varstar_dash.web.explore.view import FIT, FORM, PLOTS, View
-from varstar_dash.web.figures.base import Figure
-from varstar_dash.web.figures.scatter import BUDGET
+from varstar_dash.web.cache_keys import digest
+from varstar_dash.web.explore.colouring import NAMED, legend
+from varstar_dash.web.explore.fit import fitted
+from varstar_dash.web.explore.scatter import Plane, scatter_figure
+from varstar_dash.web.explore.view import AXES, FIT, FORM, PLOTS, View, graph_id
+from varstar_dash.web.figures.base import Figure, message_figure
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import register_figure
 from varstar_dash.web.parts.panels import menu, plot_panel, sentence
+from varstar_dash.web.views import to_query
 
 _PRESETS = {
     "PCA": ("log_period", "pc1"),
@@ -31,12 +32,6 @@ _PRESETS = {
     "Sky": ("ra", "dec"),
 }
 _LABELS = {name: quantity.label for name, quantity in QUANTITIES.items()}
-_AXES = [f"{axis}{plot}" for plot in PLOTS for axis in "xy"]
-_PLANES = [*_AXES, *(f"zoom{plot}" for plot in PLOTS), "moduli"]
-
-
-def _graph(plot: int) -> str:
-    return FORM.id(f"plot{plot}")
 
 
 def _menu(value: str, others: dict[str, str]) -> dict[str, str]:
@@ -55,7 +50,7 @@ def colour_picker(view: View) -> html.Div:
 
 
 def plot_grid(view: View) -> html.Div:
-    stores = [dcc.Store(id=FORM.id(name)) for name in ("lit", "placed", "count")]
+    stores = [FORM.gate("plots"), dcc.Store(id=FORM.id("drawn"))]
     return html.Div([*(_plot(view, plot) for plot in PLOTS), *stores], className="plots")
 
 
@@ -76,7 +71,7 @@ def _plot(view: View, plot: int) -> html.Div:
         for axis, direction in (("y", "Vertical"), ("x", "Horizontal"))
     )
     return plot_panel(
-        _graph(plot),
+        graph_id(plot),
         menu(title, presets, help="Choose what this plot shows: the sky, the Bailey diagram…"),
         tools=[y, html.Span("vs", className="quiet"), x],
         linked=True,
@@ -92,100 +87,80 @@ def _title(plane: Plane) -> str:
     return next((title for title, axes in _PRESETS.items() if axes == (x, y)), "Custom")
 
 
+def _fields(plot: int) -> list[str]:
+    """Everything that one plot depends on."""
+    own = (f"{name}{plot}" for name in ("x", "y", "zoom"))
+    return [*FIT, *own, "colour", "relations", "all_classes", "moduli"]
+
+
+def _summary(view: View, result: Analysis) -> list[Any]:
+    count, share = result.components, result.explained[: result.components].sum()
+    words = (
+        f" · {count} component{'s' * (count > 1)} ({share:.1%}) · K = {len(result.cluster_names)}"
+    )
+    if len(result.crosstab) > 1 and np.isfinite(result.ari):
+        one_group = len({GROUPS.get(name, name) for name in result.crosstab.index}) == 1
+        ari, against = (result.ari_classes, "classes") if one_group else (result.ari, "groups")
+        words += f" · ARI {ari:.2f} with the {against}"
+    return [html.B(f"{len(result.sample):,} {'selected ' * bool(view.within)}stars"), words]
+
+
+def _figure_or_reason(view: View, result: Analysis, plot: int) -> Figure:
+    try:
+        return scatter_figure(view, result, plot)
+    except VarstarError as error:
+        return message_figure(str(error))
+
+
 def register_plots(app: Dash) -> None:
-    for plot in PLOTS:
-        _register_plot(app, plot)
-    _register_summary(app)
-    _register_overlays(app)
-
-
-def _register_plot(app: Dash, plot: int) -> None:
-    axes = [f"x{plot}", f"y{plot}"]
-    fields = [*FIT, *axes, f"zoom{plot}", "colour", "relations", "all_classes", "moduli"]
-
-    @FORM.callback(app, Output(_graph(plot), "figure"), on=fields)
-    def draw(view: View) -> Figure:
-        return scatter_figure(view, fitted(view), plot)
-
-    @FORM.callback(app, Output(FORM.id(f"title{plot}"), "children"), on=axes)
-    def name(view: View) -> str:
-        return _title(Plane.of(view, plot))
-
-    def for_file(view: View) -> tuple[str, Figure]:
-        plane = Plane.of(view, plot)
-        figure = scatter_figure(view, fitted(view), plot, whole=True)
-        return f"{view.collection}-{plane.y}-{plane.x}", figure
-
-    register_figure(app, FORM, _graph(plot), fields, for_file)
-
-
-def _register_summary(app: Dash) -> None:
     @FORM.callback(
         app,
         Output(FORM.id("notes"), "children"),
         Output(FORM.id("summary"), "children"),
         Output(FORM.id("legend"), "children"),
-        Output(FORM.id("count"), "data"),
-        on=[*FIT, "colour", "moduli"],
-        extra=[State(FORM.id("count"), "data")],
+        Output(FORM.id("drawn"), "data"),
+        *(Output(graph_id(plot), "figure") for plot in PLOTS),
+        on=list(dict.fromkeys(name for plot in PLOTS for name in _fields(plot))),
+        extra=[State(FORM.id("drawn"), "data")],
+        holds=["plots"],
     )
-    def summarise(view: View, before: Any) -> tuple[Any, ...]:
-        result = fitted(view)
-        count, share = result.components, result.explained[: result.components].sum()
-        words = f" · {count} component{'s' * (count > 1)} ({share:.1%}) · K = {len(result.cluster_names)}"
-        groups = {GROUPS.get(name, name) for name in result.crosstab.index}
-        if len(result.crosstab) > 1 and np.isfinite(result.ari):
-            ari, against = (
-                (result.ari, "groups") if len(groups) > 1 else (result.ari_classes, "classes")
-            )
-            words += f" · ARI {ari:.2f} with the {against}"
-        stars = html.B(f"{len(result.sample):,} {'selected ' * bool(view.within)}stars")
-        notes = [sentence(note, "note") for note in result.notes]
-        return notes, [stars, words], legend(view, result), no_update if count == before else count
+    def draw(view: View, before: Any) -> list[Any]:
+        """Answer in one piece, leaving alone each plot that already shows what is asked."""
+        try:
+            result = fitted(view)
+            keys = legend(view, result)
+        except VarstarError as error:
+            return [None, "", None, None, *[message_figure(str(error))] * len(PLOTS)]
+        content = result.sample.collection.key
+        wanted = {f"plot{plot}": digest(content, to_query(view, _fields(plot))) for plot in PLOTS}
+        shown = before if isinstance(before, dict) else {}
+        return [
+            [sentence(note, "note") for note in result.notes],
+            _summary(view, result),
+            keys,
+            {"components": result.components, **wanted},
+            *(
+                no_update if shown.get(name) == key else _figure_or_reason(view, result, plot)
+                for plot, (name, key) in zip(PLOTS, wanted.items(), strict=True)
+            ),
+        ]
+
+    @FORM.callback(app, *(Output(FORM.id(f"title{plot}"), "children") for plot in PLOTS), on=AXES)
+    def name(view: View) -> list[str]:
+        return [_title(Plane.of(view, plot)) for plot in PLOTS]
 
     app.clientside_callback(
         ClientsideFunction("explore", "offerComponents"),
-        *(Output(FORM.id(name), "data") for name in ("colour", *_AXES)),
-        Input(FORM.id("count"), "data"),
-        *(Input(FORM.id(name), "value") for name in ("colour", *_AXES)),
-        *(State(FORM.id(name), "data") for name in ("colour", *_AXES)),
+        *(Output(FORM.id(name), "data") for name in ("colour", *AXES)),
+        Input(FORM.id("drawn"), "data"),
+        *(State(FORM.id(name), prop) for prop in ("value", "data") for name in ("colour", *AXES)),
         prevent_initial_call=True,
     )
+    for plot in PLOTS:
+        register_figure(app, FORM, graph_id(plot), _fields(plot), partial(_for_file, plot))
 
 
-def _register_overlays(app: Dash) -> None:
-    @FORM.callback(app, Output(FORM.id("lit"), "data"), on=[*FIT, *_PLANES, "colour", "lasso"])
-    def light(view: View) -> dict[str, Any]:
-        lit = {}
-        with suppress(VarstarError):  # the plots and the list of stars say what is wrong
-            if view.lasso:
-                result = fitted(view)
-                among = np.isin(result.sample.rows, selected(view).rows, kind="table")
-                scheme = colouring(view, result)
-                for plot in PLOTS:
-                    with suppress(VarstarError):
-                        lit[_graph(plot)] = lit_layers(view, result, plot, scheme, among)
-        return lit
-
-    @FORM.callback(
-        app,
-        Output(FORM.id("placed"), "data"),
-        on=[*FIT, *_AXES, "moduli", "star"],
-        extra=[Input(FORM.id("folded-first"), "data")],
-    )
-    def place(view: View, first: None) -> dict[str, Any]:
-        """Say where the inspected star is, in case a plot thinned it out."""
-        places = {}
-        with suppress(VarstarError):
-            result = fitted(view) if view.star else None
-            if result and len(result.sample) > BUDGET:
-                at = result.sample.position(result.sample.collection.find(view.star))
-                for plot in PLOTS if at is not None else ():
-                    x, y = Plane.of(view, plot).values(view, result)
-                    places[_graph(plot)] = [float(x[at]), float(y[at])]
-        return {"star": view.star, "at": places}
-
-    for store, function in (("lit", "light"), ("placed", "place")):
-        app.clientside_callback(
-            ClientsideFunction("linked", function), Input(FORM.id(store), "data")
-        )
+def _for_file(plot: int, view: View) -> tuple[str, Figure]:
+    plane = Plane.of(view, plot)
+    figure = scatter_figure(view, fitted(view), plot, whole=True)
+    return f"{view.collection}-{plane.y}-{plane.x}", figure

@@ -17,7 +17,7 @@ from varstar_dash.web.cache import cached
 from varstar_dash.web.explore.export import table_file
 from varstar_dash.web.explore.fit import fitted
 from varstar_dash.web.explore.view import FIT, FORM, View
-from varstar_dash.web.figures.base import Trace, line
+from varstar_dash.web.figures.palette import INK
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import register_table, table_menu
 from varstar_dash.web.parts.panels import panel, table
@@ -30,13 +30,14 @@ def _relations(view: View, result: Analysis, band: str) -> PeriodLuminosity:
     return cached(period_luminosity, result.sample, band, moduli, all_classes=view.all_classes)
 
 
-def relation_lines(view: View, result: Analysis, band: str) -> list[Trace]:
-    """Return each relation over the periods it was fitted to."""
+def relation_lines(view: View, result: Analysis, band: str) -> list[dict[str, Any]]:
+    """Return each relation over the periods it was fitted to, as a shape above the points."""
     lines = []
     for fit in _relations(view, result, band).table.to_dict("records"):
-        ends = [fit["log_period_min"], fit["log_period_max"]]
-        mags = [fit["slope"] * end + fit["intercept"] for end in ends]
-        lines.append({**line(ends, mags, "#5F6673", width=1.2), "type": "scattergl"})
+        x0, x1 = fit["log_period_min"], fit["log_period_max"]
+        y0, y1 = (fit["slope"] * end + fit["intercept"] for end in (x0, x1))
+        ends = {"x0": x0, "x1": x1, "y0": y0, "y1": y1}
+        lines.append({"type": "line", "line": {"color": INK, "width": 1}, **ends})
     return lines
 
 
@@ -94,7 +95,9 @@ def _tables(relations: PeriodLuminosity) -> list[Any]:
 
 
 def register_relations(app: Dash) -> None:
-    @FORM.callback(app, Output(FORM.id("relation-tables"), "children"), on=[*_FIELDS, "tab"])
+    @FORM.callback(
+        app, Output(FORM.id("relation-tables"), "children"), on=[*_FIELDS, "tab"], after=["plots"]
+    )
     def tabulate(view: View) -> Any:
         if view.tab != "relations":
             return None

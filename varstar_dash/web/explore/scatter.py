@@ -13,8 +13,8 @@ from varstar_dash.errors import VarstarError
 from varstar_dash.web.explore.colouring import colouring, keys
 from varstar_dash.web.explore.relations import relation_lines
 from varstar_dash.web.explore.view import FIT, View
-from varstar_dash.web.figures.base import Figure, axis, figure, plain, typed
-from varstar_dash.web.figures.scatter import BUDGET, Colouring, choose, layers, star_traces
+from varstar_dash.web.figures.base import Figure, axis, figure, plain
+from varstar_dash.web.figures.scatter import BUDGET, choose, star_traces
 from varstar_dash.web.views import to_query
 
 
@@ -53,8 +53,7 @@ def scatter_figure(view: View, result: Analysis, plot: int, *, whole: bool = Fal
     traces = star_traces(x, y, scheme, drawn, ids, labels=(across.label, up.label))
     if whole:
         traces = [{**trace, "showlegend": False} for trace in traces] + _key_traces(view, result)
-    if view.relations and plane.x == "log_period" and plane.y in BANDS:
-        traces += relation_lines(view, result, plane.y)
+    with_lines = view.relations and plane.x == "log_period" and plane.y in BANDS
 
     notes = [f"{absent:,} without {lack} not shown"] if absent else []
     if len(drawn) < total:
@@ -71,21 +70,9 @@ def scatter_figure(view: View, result: Analysis, plot: int, *, whole: bool = Fal
         note=" · ".join(notes),
         xaxis=horizontal,
         yaxis=vertical,
+        shapes=relation_lines(view, result, plane.y) if with_lines else [],
         meta={"zoom": f"zoom{plot}", "lasso": f"x={plane.x}&y={plane.y}&{drawn_on}".rstrip("&")},
     )
-
-
-def lit_layers(
-    view: View, result: Analysis, plot: int, scheme: Colouring, among: NDArray[np.bool_]
-) -> list[dict[str, Any]]:
-    """Return the selected stars as `linked.js` draws them over the plot."""
-    plane = Plane.of(view, plot)
-    x, y = plane.values(view, result)
-    drawn, _ = choose(x, y, scheme.codes, among=among, window=plane.window)
-    return [
-        {"x": typed(x[at]), "y": typed(y[at]), "colour": scheme.groups[code].colour}
-        for code, at in layers(scheme, drawn)
-    ]
 
 
 def _key_traces(view: View, result: Analysis) -> list[dict[str, Any]]:

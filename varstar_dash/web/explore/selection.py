@@ -43,6 +43,7 @@ def register_selection(app: Dash) -> None:
         Output(FORM.id("actions"), "children"),
         Output(FORM.id("sparse"), "href"),
         on=[*FIT, "lasso"],
+        after=["lit"],
     )
     def offer(view: View) -> tuple[list[Any], str]:
         query = to_query(replace(view, within=view.lasso or view.within), _SAMPLE)

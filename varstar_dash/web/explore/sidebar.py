@@ -110,6 +110,7 @@ def register_sidebar(app: Dash) -> None:
         Output(FORM.id("galaxies"), "children"),
         Output(FORM.id("classes"), "children"),
         on=["collection", "galaxies", "classes", "shortest", "longest"],
+        after=["plots"],
     )
     def count(view: View) -> tuple[list[Any], list[Any]]:
         """Count the stars that each box would bring, given the other choices."""

@@ -111,6 +111,7 @@ def register_stars(app: Dash) -> None:
         Output(FORM.id("gallery"), "children"),
         Output(FORM.id("listed"), "children"),
         on=[*_FIELDS, "page", "tab"],
+        after=["lit"],
     )
     def show(view: View) -> tuple[Any, ...]:
         if view.tab != "stars":

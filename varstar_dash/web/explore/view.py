@@ -74,20 +74,25 @@ class View(Fit):
 
 
 PLOTS = (1, 2, 3, 4)
+AXES = tuple(f"{axis}{plot}" for plot in PLOTS for axis in "xy")
+ZOOMS = tuple(f"zoom{plot}" for plot in PLOTS)
 FIT = tuple(defaults(Fit))
 
-_ZOOMS = tuple(f"zoom{plot}" for plot in PLOTS)
 _SCOPE = ("galaxies", "classes", "shortest", "longest", "within")
 
 FORM = Form(
     "explore",
     View,
     resets={
-        "collection": (*_SCOPE, *_ZOOMS, "lasso", "star", "page"),
-        **dict.fromkeys(_SCOPE, (*_ZOOMS, "page")),
+        "collection": (*_SCOPE, *ZOOMS, "lasso", "star", "page"),
+        **dict.fromkeys(_SCOPE, (*ZOOMS, "page")),
         **{f"{axis}{plot}": (f"zoom{plot}",) for axis in "xy" for plot in PLOTS},
         **dict.fromkeys(("lasso", "sort", "descending"), ("page",)),
         "ranking": ("page", "sort", "descending"),
     },
-    passing=(*_ZOOMS, "tool", "page", "detail"),
+    passing=(*ZOOMS, "tool", "page", "detail"),
 )
+
+
+def graph_id(plot: int) -> str:
+    return FORM.id(f"plot{plot}")

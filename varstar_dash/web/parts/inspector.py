@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, dcc, html, no_update
+from dash import Dash, Input, Output, html, no_update
 
 from varstar_dash.analysis.discovery import nearest
 from varstar_dash.analysis.search import find_star
@@ -64,12 +64,17 @@ def inspector(form: Form[Any], view: Any) -> list[Any]:
         tabs(form.bind(view, "detail"), {name: (label, None) for name, label in _DETAILS.items()}),
         html.Div(id=form.id("details"), className="waits"),
         form.hidden(view, "star"),
-        dcc.Store(id=form.id("folded-first")),
+        form.gate("folded"),
     ]
 
 
 def register_inspector(
-    app: Dash, form: Form[Any], fields: Sequence[str], fit: Callable[[Any, Star], Analysis]
+    app: Dash,
+    form: Form[Any],
+    fields: Sequence[str],
+    fit: Callable[[Any, Star], Analysis],
+    *,
+    after: Sequence[str] = (),
 ) -> None:
     """`fit(view, star)` is the fit that rebuilds the star's curve. It depends on `fields`."""
 
@@ -98,16 +103,17 @@ def register_inspector(
     @form.callback(
         app,
         Output(form.id("folded"), "figure"),
-        Output(form.id("folded-first"), "data"),
         on=[*fields, "star"],
+        holds=["folded"],
+        after=after,
     )
-    def fold(view: Any) -> tuple[Figure, Any]:
+    def fold(view: Any) -> Figure:
         if not view.star:
-            return message_figure(_INVITATION), no_update
+            return message_figure(_INVITATION)
         star = open_star(open_curves(view.collection), view.star)
         result = fit_if_any(view, star)
         rebuilt = [(f"{result.components} PCs", star.rebuilt(result))] if result else []
-        return _folded(star, star.band, shape=star.shape, extra=rebuilt), no_update
+        return _folded(star, star.band, shape=star.shape, extra=rebuilt)
 
     app.clientside_callback(
         "(star) => star || 'No star chosen'",
@@ -119,10 +125,9 @@ def register_inspector(
         app,
         Output(form.id("details"), "children"),
         on=[*fields, "star", "detail"],
-        # This makes Dash wait for the folded curve, which is what the user is waiting for.
-        extra=[Input(form.id("folded-first"), "data")],
+        after=["folded"],
     )
-    def detail(view: Any, first: None) -> Any:
+    def detail(view: Any) -> Any:
         if not view.star:
             return None
         star = open_star(open_curves(view.collection), view.star)

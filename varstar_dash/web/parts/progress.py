@@ -8,7 +8,7 @@ from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 from varstar_dash.errors import VarstarError
 from varstar_dash.web.figures.base import message_figure
 from varstar_dash.web.form import Form
-from varstar_dash.web.jobs import Job, cancel
+from varstar_dash.web.jobs import Job, cancel, leave
 from varstar_dash.web.parts.controls import button
 from varstar_dash.web.parts.panels import attributes
 
@@ -73,6 +73,8 @@ def register_job(
             cancel(key)
             raise VarstarError("Cancelled. Change a setting or reload to start again.")
         job = start(view, *rest)
+        if job is not None and job.key != key:
+            leave(key)  # a new setting has made the old job pointless
         if job is None:
             return [None, True, no_update, no_update, "", "0", *unchanged]
         if job.state == "done":

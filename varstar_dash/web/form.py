@@ -53,13 +53,14 @@ class Form(Generic[V]):
         extra: Sequence[Input | State] = (),
         holds: Sequence[str] = (),
         after: Sequence[str] = (),
+        failed: Callable[[str], list[Any]] | None = None,
         **options: Any,
     ) -> Callable[[Callback], Callback]:
         """Call `function(view, *extra)` whenever a field in `on`, or an Input in `extra`, changes.
 
         The view is validated, and holds the fields in `on` and `reads`; the rest are defaults.
         A VarstarError is shown in every figure among the outputs and in the first `children`.
-        Outputs `hidden` and `disabled` become true.
+        Outputs `hidden` and `disabled` become true. `failed(sentence)` can give other outputs.
         A callback that comes `after` a gate lets the one that `holds` it answer first.
         """
         controls = {name: State(self.id(name), self._prop(name)) for name in reads}
@@ -78,7 +79,7 @@ class Form(Generic[V]):
                     answer = function(from_values(self.view, values), *rest)
                     answers = [answer] if len(outputs) == 1 else list(answer)
                 except VarstarError as error:
-                    answers = self._explained(outputs, str(error))
+                    answers = failed(str(error)) if failed else self._explained(outputs, str(error))
                 for index, output in enumerate(outputs):
                     if output.component_property == "figure" and not webgl:
                         answers[index] = without_webgl(answers[index])

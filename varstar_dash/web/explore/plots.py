@@ -8,6 +8,7 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_u
 
 from varstar_dash.analysis.luminosity import BANDS
 from varstar_dash.analysis.quantities import QUANTITIES
+from varstar_dash.analysis.shapes import Analysis
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.classes import GROUPS
 from varstar_dash.web.cache_keys import digest
@@ -123,21 +124,18 @@ def register_plots(app: Dash) -> None:
         on=list(dict.fromkeys(name for plot in PLOTS for name in _fields(plot))),
         extra=[State(FORM.id("drawn"), "data")],
         holds=["plots"],
+        failed=lambda text: [None, None, None, None, *[message_figure(text)] * len(PLOTS)],
     )
     def draw(view: View, before: Any) -> list[Any]:
         """Answer in one piece, leaving alone each plot that already shows what is asked."""
-        try:
-            result = fitted(view)
-            keys = legend(view, result)
-        except VarstarError as error:
-            return [None, "", None, None, *[message_figure(str(error))] * len(PLOTS)]
+        result = fitted(view)
         content = result.sample.collection.key
         wanted = {f"plot{plot}": digest(content, to_query(view, _fields(plot))) for plot in PLOTS}
         shown = before if isinstance(before, dict) else {}
         return [
             [sentence(note, "note") for note in result.notes],
             _summary(view, result),
-            keys,
+            legend(view, result),
             {"components": result.components, **wanted},
             *(
                 no_update if shown.get(name) == key else _figure_or_reason(view, result, plot)

@@ -1,4 +1,4 @@
-/* The Explore page's menus of axes and colours list the components of the current fit. */
+/* Explore's menus list the components of the current fit, and its tabs scroll into view. */
 (() => {
   const isComponent = (value) => /^[pi]c\d+$/.test(value);
 
@@ -16,6 +16,11 @@
       return JSON.stringify(next) === JSON.stringify(menu) ? window.dash_clientside.no_update : next;
     });
   }
+
+  document.addEventListener("click", ({ target }) => {
+    if (!target.closest("#explore-tab [role=tab], #explore-reveal")) return;
+    document.getElementById("explore-tab").scrollIntoView({ behavior: "smooth" });
+  });
 
   window.dash_clientside = { ...window.dash_clientside, explore: { offerComponents } };
 })();

@@ -39,7 +39,7 @@
       if (!(left >= 0 && left <= across._length && top >= 0 && top <= up._length)) continue;
       const ring = Object.assign(document.createElement("div"), { className: "ring" });
       ring.style.transform = `translate(${across._offset + left}px, ${up._offset + top}px)`;
-      plot.append(ring);
+      plot.querySelector(".hoverlayer").ownerSVGElement.before(ring);
     }
   }
 
@@ -48,7 +48,10 @@
     plot.classList.toggle("dimmed", Boolean(layers));
     let canvas = plot.querySelector("canvas.lit");
     if (!layers) return canvas?.remove();
-    if (!canvas) plot.append((canvas = Object.assign(document.createElement("canvas"), { className: "lit" })));
+    if (!canvas) {
+      canvas = Object.assign(document.createElement("canvas"), { className: "lit" });
+      plot.querySelector(".gl-container").after(canvas);
+    }
     const [across, up] = axesOf(plot);
     const [width, height, scale] = [across._length, up._length, devicePixelRatio];
     Object.assign(canvas, { width: width * scale, height: height * scale });

@@ -109,11 +109,10 @@
     }
     const target = event.target.closest("a.route, [data-sets], [data-copy]");
     if (!target) return;
-    const { sets, copy: source, reveal } = target.dataset;
-    if (reveal) document.getElementById(reveal).scrollIntoView({ behavior: "smooth" });
+    const { sets, copy: source } = target.dataset;
     if (sets) set(JSON.parse(sets));
     else if (source) copy(target, source === "address" ? location.href : document.getElementById(source).textContent);
-    else if (target.href) follow(event, target);
+    else follow(event, target);
   });
 
   function showHelp({ target }) {

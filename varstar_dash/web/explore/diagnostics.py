@@ -1,5 +1,6 @@
 """What the fit looks like inside: variances, eigencurves, the choice of K and the clusters."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,11 +9,12 @@ import pandas as pd
 from dash import Dash, Output, html
 
 from varstar_dash.analysis.shapes import Analysis
+from varstar_dash.science.classes import GROUPS, UNKNOWN
 from varstar_dash.science.folding import PHASES
 from varstar_dash.web.cache import cached
 from varstar_dash.web.explore.fit import fit_of, fitted
 from varstar_dash.web.explore.view import FIT, FORM, Fit, View
-from varstar_dash.web.figures.base import Figure, axis, figure, line
+from varstar_dash.web.figures.base import MARGIN, Figure, axis, figure, line
 from varstar_dash.web.figures.palette import BLUE, INK, VERMILION, series_colour
 from varstar_dash.web.parts.panels import grid, panel, plot_panel, table
 
@@ -59,6 +61,7 @@ def _curves(curves: np.ndarray, names: Sequence[str], title: str, simulated: boo
         line(cycles, np.tile(curve, 2), series_colour(index) if name else INK, name)
         for index, (curve, name) in enumerate(zip(curves, names, strict=False))
     ]
+    rows = math.ceil(len(traces) * (max(map(len, names)) + 10) / 60) * any(names)  # of the legend
     return figure(
         traces,
         simulated=simulated,
@@ -66,6 +69,7 @@ def _curves(curves: np.ndarray, names: Sequence[str], title: str, simulated: boo
         xaxis=axis("Phase", range=[0, 2], dtick=0.5),
         yaxis=axis(title, reverse=True),
         showlegend=any(names),
+        margin={**MARGIN, "b": MARGIN["b"] + 21 * rows},
     )
 
 
@@ -81,16 +85,21 @@ def _variances(result: Analysis) -> html.Div:
     return table(frame, {"Eigenvalue": ".4f", "Variance": ".2%", "Cumulative": ".2%"})
 
 
+def agreements(result: Analysis) -> dict[str, float]:
+    """Return the ARI against the groups and the classes, where there are several to tell apart."""
+    classes = result.crosstab.index.difference([UNKNOWN])
+    groups = {GROUPS.get(name, name) for name in classes}
+    scores = {"groups": (groups, result.ari), "classes": (classes, result.ari_classes)}
+    return {name: ari for name, (kinds, ari) in scores.items() if len(kinds) > 1}
+
+
 def _membership(result: Analysis) -> list[Any]:
     counts = result.crosstab.map("{:,}".format).rename_axis("Class").reset_index()
-    scores = {"four groups": result.ari, "classes": result.ari_classes}
-    known = [
-        f"{value:.3f} against the {name}" for name, value in scores.items() if np.isfinite(value)
-    ]
+    known = [f"{ari:.3f} with the {name}" for name, ari in agreements(result).items()]
     words = (
         f"Adjusted Rand index: {', '.join(known)}. 1 is a perfect match and 0 is chance."
         if known
-        else "There is no Rand index: these stars are all of one class."
+        else "There is no Rand index: it needs stars of two known classes."
     )
     return [table(counts), html.P(words, className="caption")]
 

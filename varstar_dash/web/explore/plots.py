@@ -3,16 +3,15 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 
 from varstar_dash.analysis.luminosity import BANDS
 from varstar_dash.analysis.quantities import QUANTITIES
 from varstar_dash.analysis.shapes import Analysis
 from varstar_dash.errors import VarstarError
-from varstar_dash.science.classes import GROUPS
 from varstar_dash.web.cache_keys import digest
 from varstar_dash.web.explore.colouring import NAMED, legend
+from varstar_dash.web.explore.diagnostics import agreements
 from varstar_dash.web.explore.fit import fitted
 from varstar_dash.web.explore.scatter import Plane, scatter_figure
 from varstar_dash.web.explore.view import AXES, FIT, FORM, PLOTS, View, graph_id
@@ -99,9 +98,7 @@ def _summary(view: View, result: Analysis) -> list[Any]:
     words = (
         f" · {count} component{'s' * (count > 1)} ({share:.1%}) · K = {len(result.cluster_names)}"
     )
-    if len(result.crosstab) > 1 and np.isfinite(result.ari):
-        one_group = len({GROUPS.get(name, name) for name in result.crosstab.index}) == 1
-        ari, against = (result.ari_classes, "classes") if one_group else (result.ari, "groups")
+    for against, ari in list(agreements(result).items())[:1]:
         words += f" · ARI {ari:.2f} with the {against}"
     return [html.B(f"{len(result.sample):,} {'selected ' * bool(view.within)}stars"), words]
 

@@ -10,7 +10,6 @@ from varstar_dash.errors import VarstarError
 from varstar_dash.web.explore.fit import selected
 from varstar_dash.web.explore.view import FIT, FORM, View
 from varstar_dash.web.parts.controls import button, sets
-from varstar_dash.web.parts.panels import attributes
 from varstar_dash.web.views import to_query
 
 _SAMPLE = ("collection", "galaxies", "classes", "shortest", "longest", "within", "method")
@@ -25,7 +24,7 @@ def _actions(view: View) -> list[Any]:
     buttons = []
     if view.lasso:
         with suppress(VarstarError):  # a selection that is at fault can still be cleared
-            show = {**sets({"tab": "stars"}), **attributes(data_reveal=FORM.id("tab"))}
+            show = {**sets({"tab": "stars"}), "id": FORM.id("reveal")}
             count = f"{len(selected(view)):,} selected ↓"
             buttons.append(button(count, help="Scroll to the selected stars.", **show))
             refit = sets({"within": view.lasso, "lasso": ""})

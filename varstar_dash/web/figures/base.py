@@ -22,6 +22,7 @@ CONFIG: Any = {
     "modeBarButtons": [["zoom2d", "pan2d", "autoScale2d"]],
 }
 
+MARGIN = {"l": 52, "r": 10, "t": 16, "b": 42}
 LEGEND_BELOW = {
     "orientation": "h",
     "x": 0,
@@ -96,7 +97,7 @@ def figure(traces: Sequence[Trace], *, simulated: bool, note: str = "", **layout
             "paper_bgcolor": "rgba(0,0,0,0)",
             "plot_bgcolor": "rgba(0,0,0,0)",
             "font": {"family": FONTS, "size": 11},
-            "margin": {"l": 50, "r": 10, "t": 16, "b": 66 if layout.get("showlegend") else 42},
+            "margin": {**MARGIN, "b": 66} if layout.get("showlegend") else MARGIN,
             "showlegend": False,
             "legend": LEGEND_BELOW,
             "hovermode": "closest",

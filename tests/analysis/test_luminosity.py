@@ -45,6 +45,10 @@ def test_galaxies_get_their_own_fits_and_a_relative_modulus(band):
     assert row.modulus == pytest.approx(0.6, abs=3 * row.modulus_err)
 
 
+def test_an_empty_selection_has_no_fits(demo):
+    assert period_luminosity(demo.select(period=(1e5, None))).table.empty
+
+
 def test_the_milky_way_has_no_fit_or_absolute_magnitude_until_given_a_modulus():
     bulge = sample(population("MW", "FU", 14.5))
     fits = period_luminosity(bulge)
@@ -62,7 +66,7 @@ def test_a_given_modulus_replaces_the_published_one():
 
 
 def test_miras_and_binaries_are_fitted_only_on_request():
-    stars = sample(population("LMC", "Mira", 18.5), population("LMC", "EB", 18.5))
+    stars = sample(population("LMC", "EB", 18.5), population("LMC", "Mira", 18.5))
     assert period_luminosity(stars).table.empty
     assert list(period_luminosity(stars, all_classes=True).table["class"]) == ["EB", "Mira"]
 

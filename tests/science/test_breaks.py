@@ -40,6 +40,12 @@ def test_two_breaks_come_strongest_first_and_each_in_its_own_series():
     assert (first.sharpness.argmax(), second.sharpness.argmax()) == (2, 0)
 
 
+def test_many_stars_are_averaged_without_losing_a_faint_break():
+    x, series = smooth_series(np.random.default_rng(10), "straight", 60_000)
+    (found,) = BreakSearch(x, series + 0.25 * (x > 0.6)).find()
+    assert found.low <= 0.6 <= found.high < found.low + 0.03
+
+
 def test_an_angle_that_wraps_has_no_break_but_one_that_jumps_has():
     rng = np.random.default_rng(1)
     x = rng.uniform(0, 1.5, 800)
@@ -86,6 +92,14 @@ def test_a_probe_tells_a_window_with_a_break_from_one_without_and_one_without_st
     assert search.probe(0.45, 0.55, found).p_value < 0.01
     assert search.probe(0.85, 0.95, found).p_value > 0.05
     assert search.probe(2.0, 2.1, found) is None
+
+
+def test_a_trend_that_wiggles_everywhere_does_not_confirm_any_period_asked_about():
+    rng = np.random.default_rng(9)
+    x = rng.uniform(0, 1.5, 2000)
+    search = BreakSearch(x, np.sin(40 * x) + rng.normal(size=(1, 2000)))
+    p_values = [search.probe(low, low + 0.1, []).p_value for low in np.arange(0.1, 1.3, 0.1)]
+    assert np.mean(np.array(p_values) < 0.05) < 0.2
 
 
 def test_the_running_median_follows_a_trend_through_outliers_and_gaps():

@@ -189,12 +189,13 @@ def _on_relation(
 
 def _groups(stars: pd.DataFrame, eligible: NDArray[np.bool_]) -> list[tuple[str, str, NDArray]]:
     """Each eligible galaxy and class, with the positions of its stars."""
-    groups = stars.groupby(["galaxy", "class"], observed=True).indices
+    galaxy, star_class = stars["galaxy"].cat, stars["class"].cat
+    # A sample's rows come in blocks of one galaxy and class.
+    edges = (np.diff(galaxy.codes.to_numpy()) != 0) | (np.diff(star_class.codes.to_numpy()) != 0)
     return [
-        (galaxy, name, groups[galaxy, name])
-        for galaxy in in_order((key[0] for key in groups), GALAXIES)
-        for name in in_order((key[1] for key in groups if key[0] == galaxy), CLASSES)
-        if eligible[groups[galaxy, name][0]]
+        (stars["galaxy"].iloc[block[0]], stars["class"].iloc[block[0]], block)
+        for block in np.split(np.arange(len(stars)), np.flatnonzero(edges) + 1)
+        if eligible[block[:1]].any()
     ]
 
 

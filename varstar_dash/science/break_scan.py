@@ -64,7 +64,7 @@ class BreakScan:
         their size before fitting. Without both, what a spline cannot follow passes for a break.
         """
         terms = (y * self._weight) @ self._basis
-        level = min(self._costs(terms, _AKAIKE).argmin() + 1, len(self._sizes) - 1)
+        level = min(int(self._costs(terms, _AKAIKE).argmin()) + 1, len(self._sizes) - 1)
         basis = self._basis[:, : self._sizes[level]]
         weighted = basis @ terms[: self._sizes[level]]
         trend = np.divide(weighted, self._weight, out=np.zeros(len(y)), where=self._weight > 0)

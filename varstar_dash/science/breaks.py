@@ -6,7 +6,7 @@ series, so that showing one fact in several series does not count it several tim
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,7 @@ FALSE_ALARM = 0.02
 MOST_BREAKS = 6
 DRAWS = 499
 
+_MOST_POINTS = 5000  # more stars are averaged with their neighbours, to bound time and memory
 _STARS_EACH_SIDE = 12
 _SEPARATION = 0.04  # of the range of x; anything closer is one feature
 _CLIP_SIGMA = 4.0
@@ -40,8 +41,8 @@ class Candidate:
 
     @property
     def strength(self) -> float:
-        """The RMS of `sharpness`."""
-        return float(np.sqrt(np.mean(self.sharpness**2)))
+        """The evidence of all the series, on the scale of one `sharpness`."""
+        return float(np.mean(self.sharpness**4) ** 0.25)
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,14 @@ class BreakSearch:
     ) -> None:
         order = np.argsort(x, kind="stable")
         is_angle = np.zeros(len(series), dtype=bool) if angles is None else angles
-        self._x, self._seed = x[order], seed
-        tamed = map(_tamed, series[:, order].astype(float), is_angle)
-        self._y, self._weights = map(np.array, zip(*tamed, strict=True))
-        self._places = _gaps(self._x)
+        size = -(-len(x) // _MOST_POINTS)
+        self._x, _ = _averaged(x[order], np.ones(len(x)), size)
+        points = [
+            _averaged(*_tamed(y[order].astype(float), angle), size)
+            for y, angle in zip(series, is_angle, strict=True)
+        ]
+        self._y, self._weights = map(np.array, zip(*points, strict=True))
+        self._places, self._seed = _gaps(self._x), seed
 
     def find(self, progress: Progress = silent) -> list[Break]:
         """Add breaks one at a time while they are significant. Returns the strongest first."""
@@ -93,12 +98,21 @@ class BreakSearch:
     def probe(self, low: float, high: float, found: list[Break]) -> Candidate | None:
         """The best place from `low` to `high`, holding the breaks `found` outside that window.
 
-        Its p-value allows for a search of the window alone. None if stars are too few there.
+        Its p-value allows for a search of the window alone, but is never below the share of other
+        windows that do as well: where a trend wiggles, a break helps wherever it is put. None if
+        stars are too few there.
         """
         known = [item.place for item in found if not low <= item.place <= high]
         free = self._free_places(known)
-        window = free[(low <= free) & (free <= high)]
-        return self._test(window, known) if len(window) else None
+        inside = (low <= free) & (free <= high)
+        if not inside.any():
+            return None
+        evidence = _evidence(self._gains(self._scans(free, known)))
+        windows = np.floor((free - low) / (high - low))
+        rivals = [evidence[windows == other].max() for other in np.unique(windows[~inside])]
+        share = float(np.mean(np.array(rivals) > evidence[inside].max())) if rivals else 0.0
+        best = self._test(free[inside], known)
+        return replace(best, p_value=max(best.p_value, share))
 
     def _free_places(self, known: list[float]) -> NDArray:
         """The places with room for a break between the `known` ones and the ends."""
@@ -176,11 +190,18 @@ def _tamed(y: NDArray, is_angle: bool) -> tuple[NDArray, NDArray]:
     return values, weight
 
 
+def _averaged(y: NDArray, weight: NDArray, size: int) -> tuple[NDArray, NDArray]:
+    """Return the weighted mean of each run of `size` values, and its 1/σ."""
+    starts = np.arange(0, len(y), size)
+    total = np.add.reduceat(weight**2, starts)
+    return np.add.reduceat(weight**2 * y, starts) / np.where(total > 0, total, 1), np.sqrt(total)
+
+
 def _gaps(x: NDArray) -> NDArray:
     """Up to 300 places midway between two different neighbours in `x`."""
     # Even steps in rank serve the crowded periods and even steps in x the sparse ones.
-    ends = np.quantile(x, [0.005, 0.995])
-    targets = np.union1d(np.quantile(x, np.linspace(0, 1, 100)), np.linspace(*ends, 200))
+    low, high = np.quantile(x, [0.005, 0.995])
+    targets = np.union1d(np.quantile(x, np.linspace(0, 1, 100)), np.linspace(low, high, 200))
     beyond = np.unique(np.searchsorted(x, targets))
     beyond = beyond[(beyond > 0) & (beyond < len(x))]
     return (x[beyond - 1] + x[beyond]) / 2

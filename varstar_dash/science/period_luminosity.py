@@ -38,12 +38,12 @@ def fit_relation(log_period: NDArray, mag: NDArray) -> Relation | None:
 
     Both arrays are (n,) and finite. None if there are too few stars or they share one period.
     """
-    design = np.column_stack([log_period, np.ones_like(log_period)])
+    design = np.array([log_period, np.ones_like(log_period)])
     kept = np.ones(len(mag), dtype=bool)
-    while (fit := _least_squares(design[kept], mag[kept])) is not None:
+    while (fit := _least_squares(design, mag, kept)) is not None:
         values, errors, scatter = fit
         # The floor keeps rounding errors from being clipped when the stars lie on the line.
-        outlying = kept & (np.abs(mag - design @ values) > CLIP_SIGMA * max(scatter, 1e-9))
+        outlying = kept & (np.abs(mag - np.dot(values, design)) > CLIP_SIGMA * max(scatter, 1e-9))
         if not outlying.any():
             return Relation(values[0], values[1], errors[0], errors[1], scatter, kept)
         kept &= ~outlying
@@ -65,19 +65,24 @@ def relative_modulus(
     shared = (low <= log_period) & (log_period <= high)
     if min((shared & is_far).sum(), (shared & ~is_far).sum()) < FEWEST_STARS:
         return None
-    design = np.column_stack([is_far, log_period, np.ones_like(log_period)])
-    fit = _least_squares(design[shared], mag[shared])
+    design = np.array([is_far, log_period, np.ones_like(log_period)])
+    fit = _least_squares(design, mag, shared)
     return None if fit is None else (fit[0][0], fit[1][0])
 
 
-def _least_squares(design: NDArray, mag: NDArray) -> tuple[list[float], list[float], float] | None:
-    """Return the coefficients, their standard errors and the scatter, if they are determined."""
-    stars, terms = design.shape
-    if stars < FEWEST_STARS:
+def _least_squares(
+    design: NDArray, mag: NDArray, used: NDArray[np.bool_]
+) -> tuple[list[float], list[float], float] | None:
+    """Fit the rows of `design` (terms, n) to the `used` stars.
+
+    Returns the coefficients, their standard errors and the scatter, if they are determined.
+    """
+    stars, masked = np.count_nonzero(used), design * used
+    normal = masked @ design.T
+    if stars < FEWEST_STARS or np.linalg.cond(normal) > 1e11:
         return None
-    values, squares, rank, _ = np.linalg.lstsq(design, mag, rcond=1e-7)
-    if rank < terms:
-        return None
-    scatter = float(np.sqrt(squares[0] / (stars - terms)))
-    errors = scatter * np.sqrt(np.diag(np.linalg.inv(design.T @ design)))
+    values = np.linalg.solve(normal, masked @ mag)
+    residuals = (mag - values @ design) * used
+    scatter = float(np.sqrt(residuals @ residuals / (stars - len(design))))
+    errors = scatter * np.sqrt(np.diag(np.linalg.inv(normal)))
     return values.tolist(), errors.tolist(), scatter

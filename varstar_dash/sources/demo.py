@@ -81,7 +81,7 @@ def _pointings(
 
 def _observe(stars: pd.DataFrame, points: tuple[int, int], with_v: bool) -> Iterator[Series]:
     rng = np.random.default_rng([_SEED, stars.index[0]])
-    i_count = rng.integers(*points, endpoint=True)
+    i_count = int(rng.integers(*points, endpoint=True))
     v_count = int(with_v * _V_SHARE * i_count)
     time = _observing_times(i_count + v_count, stars["ra"].iloc[0], rng)
     change = variation(stars, time, rng)

@@ -20,6 +20,11 @@ def suffix(index: int) -> str:
     return str(index + 1) if index else ""
 
 
+def following(leader: str) -> dict[str, Any]:
+    """The settings of an axis that zooms with another, which carries the numbers."""
+    return {"matches": leader, "showticklabels": False}
+
+
 def column_title(text: str, domain: list[float]) -> dict[str, Any]:
     place = {"xref": "paper", "yref": "paper", "x": domain[0], "y": TOP + 0.004}
     anchors = {"xanchor": "left", "yanchor": "bottom", "showarrow": False, "borderpad": 0}

@@ -10,7 +10,7 @@ from varstar_dash.analysis.progression import MOST_STEPS, Progression, progressi
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.folding import PIXELS
 from varstar_dash.web.cache import cached
-from varstar_dash.web.cepheids.columns import TOP, column_title, domains, inches, suffix
+from varstar_dash.web.cepheids.columns import TOP, column_title, domains, following, inches, suffix
 from varstar_dash.web.cepheids.fit import samples
 from varstar_dash.web.cepheids.view import FORM, PROGRESSION, View
 from varstar_dash.web.figures.base import Figure, Trace, axis, figure, line, plain
@@ -21,6 +21,7 @@ from varstar_dash.web.parts.panels import plot_panel
 
 _PIXELS_SHOWN = np.arange(-PIXELS // 2, 3 * PIXELS // 2 + 1, 8)
 _HEIGHT = 3.6  # of a curve, in steps: enough to see a bump, and neighbours nest without crossing
+_PHASE_AXIS: Any = {"range": [-0.5, 1.5], "tickvals": [0, 0.5, 1], "ticktext": ["0", "0.5", "1"]}
 _TICKS = np.outer(10.0 ** np.arange(-2, 4), [1, 1.5, 2, 3, 5, 7]).ravel()
 _CAPTION = (
     "Each line is the median curve of the stronger half of the stars in one step of period, "
@@ -85,23 +86,22 @@ def progression_figure(stacks: dict[str, Progression], *, simulated: bool, note:
     span = [levels.min() - 0.7 * height, levels.max() + 0.7 * height]
     ticks = _TICKS[(np.log10(_TICKS) > span[0]) & (np.log10(_TICKS) < span[1])]
     if len(ticks) < 3:
-        ticks = 10 ** np.linspace(*span, 7)[1:-1]
-    scale = {"tickvals": np.log10(ticks).tolist(), "ticktext": [f"{day:.3g}" for day in ticks]}
+        ticks = 10 ** np.linspace(span[0], span[1], 7)[1:-1]
     shades = make_colorscale([BLUE, PURPLE, VERMILION])
     traces: list[Trace] = []
     layout: dict[str, Any] = {"annotations": []}
     for at, (title, left) in enumerate(zip(stacks, domains(len(stacks), 0.02), strict=True)):
         own, stack = suffix(at), stacks[title]
-        phases = {"range": [-0.5, 1.5], "tickvals": [0, 0.5, 1], "ticktext": ["0", "0.5", "1"]}
-        layout[f"xaxis{own}"] = axis("Phase", domain=left, anchor=f"y{own}", **phases)
+        layout[f"xaxis{own}"] = axis("Phase", domain=left, anchor=f"y{own}", **_PHASE_AXIS)
         layout[f"yaxis{own}"] = axis(
             "" if at else "P (days)",
             domain=[0, TOP],
             anchor=f"x{own}",
             range=span,
             showgrid=False,
-            **scale,
-            **({"matches": "y", "showticklabels": False} if at else {}),
+            tickvals=np.log10(ticks).tolist(),
+            ticktext=[f"{day:.3g}" if day < 100 else f"{day:.0f}" for day in ticks],
+            **(following("y") if at else {}),
         )
         layout["annotations"].append(column_title(title, left))
         for curve, step in zip(stack.curves, stack.table.itertuples(), strict=True):

@@ -27,7 +27,8 @@ _FOUND = (
 )
 _QUOTED = (
     f"The best place within {QUOTED_MARGIN} in log P of each quoted period. Here p allows for that "
-    "window alone, so it is smaller than above; where it is large, the scores are noise."
+    "window alone, and is at least the share of other windows that do as well. Where p is large, "
+    "the scores are noise."
 )
 
 

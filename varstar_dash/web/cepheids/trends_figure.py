@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from varstar_dash.analysis.breaks import ANGLES
 from varstar_dash.analysis.quantities import describe
 from varstar_dash.science.running import running_median
-from varstar_dash.web.cepheids.columns import TOP, column_title, domains, inches, suffix
+from varstar_dash.web.cepheids.columns import TOP, column_title, domains, following, inches, suffix
 from varstar_dash.web.cepheids.view import View
 from varstar_dash.web.figures.base import LEGEND_BELOW, Figure, Trace, axis, figure, line, plain
 from varstar_dash.web.figures.palette import BLUE, GREY, INK
@@ -50,7 +50,7 @@ def trends_figure(
         layout["annotations"].append(column_title(column.title, left))
         for row, (name, y) in enumerate(column.rows.items()):
             own = suffix(at * len(names) + row)
-            shared = {} if own == last else {"matches": f"x{last}", "showticklabels": False}
+            shared = {} if own == last else following(f"x{last}")
             title = "" if shared else describe(view.across).title
             layout[f"xaxis{own}"] = axis(title, domain=left, range=span, anchor=f"y{own}", **shared)
             title = "" if at else describe(name).title

@@ -47,8 +47,10 @@ def read(data, format):
     return Table.read(data.decode(), format=f"ascii.{format}")
 
 
+@pytest.mark.parametrize("batch", [2, 1000])
 @pytest.mark.parametrize("format", FORMATS)
-def test_values_come_back_to_the_last_digit(frame, format):
+def test_values_come_back_to_the_last_digit(frame, format, batch, monkeypatch):
+    monkeypatch.setattr("varstar_dash.formats.table_export._BATCH", batch)
     table = read(export(frame, format), format)
     assert table.colnames == list(frame.columns)
     assert list(table["id"]) == list(frame["id"])

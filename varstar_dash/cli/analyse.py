@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from varstar_dash.cli.common import json_option, method_option, print_json, split_names
+from varstar_dash.cli.tables import out_option, write_out
 
 if TYPE_CHECKING:
     from varstar_dash.analysis.shapes import Analysis
@@ -55,11 +56,7 @@ def _period_range(
     "--features", callback=split_names, help="Also cluster on any of log_period,amplitude,colour."
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="Of ICA and the clustering.")
-@click.option(
-    "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write a row for each star to a .csv, .ecsv or .fits file.",
-)
+@out_option("star")
 @json_option
 def analyse(
     name: str,
@@ -72,22 +69,12 @@ def analyse(
 ) -> None:
     """Run PCA, ICA and K-means on the light curves of collection NAME."""
     from varstar_dash.analysis import shapes
-    from varstar_dash.formats.table_export import format_of, save_table
     from varstar_dash.store.opening import open_curves
 
-    if out:
-        format_of(out)
     collection = open_curves(name)
     result = shapes.analyse(collection.select(galaxy, classes, period), **options)
     if out:
-        save_table(
-            result.table,
-            out,
-            parameters=result.parameters(),
-            citations=collection.manifest.citations,
-            simulated=collection.simulated,
-        )
-        click.echo(f"Wrote {len(result.sample):,} stars to {out}.", err=True)
+        write_out(out, result.table, result.parameters(), collection)
     if as_json:
         print_json(_summary(result))
     else:

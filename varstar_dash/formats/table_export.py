@@ -25,6 +25,7 @@ _CREATOR = f"varstar-dash {__version__}"
 _SIMULATED = "SIMULATED DATA: these are not observations."
 _FORMULA = r"^([\t\r]|\s*[=+\-@])"
 _BATCH = 50_000
+_FITS_BLOCK = 2880  # bytes, to which a table's data are padded
 _UNITS = {
     **dict.fromkeys(("period", "epoch"), "d"),
     **dict.fromkeys(("ra", "dec"), "deg"),
@@ -151,19 +152,26 @@ def _write_fits(
 ) -> None:
     from astropy.io import fits
 
+    table = _astropy_table(frame.rename(columns=_ascii))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", fits.verify.VerifyWarning)  # long keys and column names
-        hdu = fits.table_to_hdu(
-            _astropy_table(frame.rename(columns=_ascii)), character_as_bytes=True
-        )
-        hdu.header["CREATOR"] = _CREATOR
-        hdu.header["SIMULATE"] = bool(simulated), _SIMULATED if simulated else "real observations"
+        header = fits.table_to_hdu(table[:0]).header
+        header["NAXIS2"] = len(table)
+        header["CREATOR"] = _CREATOR
+        header["SIMULATE"] = bool(simulated), _SIMULATED if simulated else "real observations"
         for name, value in parameters.items():
             # The prefix keeps a parameter from taking the place of one of the standard's keys.
-            hdu.header[f"HIERARCH VARSTAR {_ascii(name).upper()}"] = _card_value(value)
+            header[f"HIERARCH VARSTAR {_ascii(name).upper()}"] = _card_value(value)
         for number, citation in enumerate(citations, start=1):
-            hdu.header[f"CITE{number}"] = _ascii(citation)
-        hdu.writeto(file)
+            header[f"CITE{number}"] = _ascii(citation)
+        file.write((fits.PrimaryHDU().header.tostring() + header.tostring()).encode())
+        # In batches, because astropy holds several copies of what it writes.
+        for start in range(0, len(table), _BATCH):
+            batch, written = table[start : start + _BATCH], io.BytesIO()
+            fits.table_to_hdu(batch, character_as_bytes=True).writeto(written)
+            size = header["NAXIS1"] * len(batch)
+            file.write(written.getbuffer()[-size - (-size % _FITS_BLOCK) :][:size])
+    file.write(bytes(-header["NAXIS1"] * len(table) % _FITS_BLOCK))
 
 
 def _astropy_table(frame: pd.DataFrame) -> "Table":

@@ -1,0 +1,41 @@
+"""`--out`, for the commands whose result is a table."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from varstar_dash.store.stored import Stored
+
+
+def out_option(row: str) -> Callable[[Any], Any]:
+    """The option for a table with a line for each `row`. A bad path is refused before any work."""
+
+    def checked(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+        if path is not None:
+            from varstar_dash.formats.table_export import format_of
+
+            format_of(path)
+        return path
+
+    return click.option(
+        "--out",
+        type=click.Path(dir_okay=False, path_type=Path),
+        callback=checked,
+        help=f"Write a row for each {row} to a .csv, .ecsv or .fits file.",
+    )
+
+
+def write_out(
+    path: Path, table: "pd.DataFrame", parameters: dict[str, Any], collection: "Stored"
+) -> None:
+    """Save `table` with the citations of the `collection` that it came from."""
+    from varstar_dash.formats.table_export import save_table
+
+    citations, simulated = collection.manifest.citations, collection.simulated
+    save_table(table, path, parameters=parameters, citations=citations, simulated=simulated)
+    click.echo(f"Wrote {len(table):,} {'row' if len(table) == 1 else 'rows'} to {path}.", err=True)

@@ -64,6 +64,25 @@ def test_a_table_reads_the_same_however_it_was_saved(form):
     assert list(table.text(table.require("class"))[:2]) == ["RRab", "FU"]
 
 
+def test_random_tables_read_back_cell_for_cell_and_line_for_line(monkeypatch):
+    monkeypatch.setattr("varstar_dash.formats.text_table._CHUNK_CELLS", 40)
+    rng = np.random.default_rng(0)
+    for _ in range(150):
+        separator = rng.choice([",", ";", "\t", "|", " ", ", ", "   "])
+        order = rng.permutation(3)
+        rows = [[f"s{n}", f"{rng.uniform(0, 900):.4f}", "FU"] for n in range(rng.integers(1, 90))]
+        lines = [*rng.choice(["Stars of 2024", "# id and so on", "", "12"], rng.integers(3))]
+        numbers = []
+        for row in [["id", "period", "class"], *rows]:
+            lines.append(separator.join(row[column] for column in order))
+            numbers.append(len(lines))
+            lines += [rng.choice(["", " ", "# cloud"])] * rng.choice([0, 0, 0, 1, 40])
+        table = read(rng.choice(["\n", "\r\n"]).join(lines))
+        assert sorted(table.columns) == ["class", "id", "period"], lines[:9]
+        assert np.c_[*map(table.text, ["id", "period", "class"])].tolist() == rows
+        assert table.lines.tolist() == numbers[1:]
+
+
 def test_a_header_is_found_in_a_table_without_numbers():
     table = read("Labels for the spectra\nFile;Class\na.fits;CV\nb.fits;STAR\n")
     assert list(table.text(table.require("class"))) == ["CV", "STAR"]

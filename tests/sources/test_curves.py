@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from distributed import LocalCluster
 
 import varstar_dash as vd
 from varstar_dash.errors import VarstarError
@@ -141,6 +142,14 @@ def test_bad_missing_doubled_and_stray_files_are_all_reported(build):
     assert "web page" in reasons["V 1 Cyg"]
     assert "both this star" in reasons["V 2 Cyg"]
     assert manifest.provenance["Not in the catalogue, so not read"] == "notes.md"
+
+
+def test_a_cluster_gives_the_plain_import(build):
+    stars, folder = STARS.assign(period=STARS["period"][1:]), LAYOUTS["band folders"]
+    with LocalCluster(
+        processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
+    ) as c:
+        assert build(stars, folder, scheduler=c.scheduler_address).key == build(stars, folder).key
 
 
 def test_simulated_photometry_stays_marked(build):

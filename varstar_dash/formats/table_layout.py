@@ -114,7 +114,11 @@ def find_layout(name: str, head: list[str], expect: Collection[str]) -> Layout:
         return len(head)
 
     start = first_row(sure=False)
-    header, names = _find_header(head[: first_row(sure=True)], separator, width, numbers, expect)
+    # A title can have the very shape of a row, as "Stars of 2024" has.
+    end = first_row(sure=True)
+    named = (n for n in content[:4] if len({*map(column_key, rows[n])}.intersection(expect)) > 1)
+    end = max(end, next((n + 1 for n in named if not _count_numbers(rows[n])), 0))
+    header, names = _find_header(head[:end], separator, width, numbers, expect)
     units: list[str] = []
     if names is not None:
         after = [n for n in content if n > header]

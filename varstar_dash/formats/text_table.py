@@ -23,6 +23,8 @@ from varstar_dash.formats.table_layout import (
     first_lines,
 )
 
+_CHUNK_CELLS = 500_000  # held as Python strings at once
+
 
 def read_text_table(name: str, data: bytes, expect: Collection[str], limits: Limits) -> Table:
     """Parse `data`. The header is the line with most of the `expect`ed column keys."""
@@ -41,7 +43,9 @@ def read_text_table(name: str, data: bytes, expect: Collection[str], limits: Lim
     limits.check_shape(name, 0, layout.widest)
     limits.check_size(name, 2 * lines * layout.widest)  # as if every row were written in full
 
-    cells, line_numbers = _parse(name, text, layout)
+    body = _body(text, layout)
+    del text  # a long table runs to hundreds of megabytes
+    cells, line_numbers = _rows(name, body, layout)
     limits.check_shape(name, cells.num_rows)
     given = layout.names or [""] * layout.width
     names = [column or str(position + 1) for position, column in enumerate(given)]
@@ -57,49 +61,59 @@ def read_text_table(name: str, data: bytes, expect: Collection[str], limits: Lim
     )
 
 
-def _parse(name: str, text: str, layout: Layout) -> tuple[pa.Table, np.ndarray]:
-    """Return the rows as text, and the line of each."""
-    body = "".join(text.split("\n", layout.first_line)[layout.first_line :])
-    body = re.sub(rf"(?m)\n(?:{COMMENT}.*|{RULE})", "\n", "\n" + body)
-    spaces = layout.separator == SPACES
-    if spaces and "#" in body:
-        body = re.sub(f"(?m){REMARK}$", "", body)
-    room = layout.widest + 1  # a cell too many gets a clearer message than the parser's
-    offset = layout.first_line - 1  # the line of the parser's row 0, which sets the width
+def _body(text: str, layout: Layout) -> bytes:
+    """Return the rows, with comments blanked, under a row 0 that sets the parser's width."""
+    text = "".join(text.split("\n", layout.first_line)[layout.first_line :])
+    # One cell too many then gets a clearer message than the parser's.
+    text = layout.separator.join("x" * (layout.widest + 1)) + "\n" + text
+    text = re.sub(rf"(?m)\n(?:{COMMENT}.*|{RULE})", "\n", text)
+    if layout.separator == SPACES and "#" in text:
+        text = re.sub(f"(?m){REMARK}$", "", text)
+    return text.encode()
+
+
+def _columns(name: str, body: bytes, layout: Layout) -> list[pa.ChunkedArray]:
+    """Split `body` into columns of trimmed text, with a row for each line."""
     try:
         with pd.read_csv(
-            io.BytesIO((layout.separator.join("x" * room) + body).encode()),
-            sep=r"\s+" if spaces else layout.separator,
+            io.BytesIO(body),
+            sep=r"\s+" if layout.separator == SPACES else layout.separator,
             header=None,
-            names=range(room),
+            names=range(layout.widest + 1),
             dtype=object,
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
-            chunksize=1 + 2_000_000 // room,
+            chunksize=_CHUNK_CELLS // layout.widest,
         ) as chunks:
             parts = [
-                [pa.array(values, pa.string()) for values in chunk.to_numpy().T] for chunk in chunks
+                [pc.utf8_trim_whitespace(pa.array(cells, pa.string())) for cells in rows.values.T]
+                for rows in chunks
             ]
     except pd.errors.ParserError as error:
-        found = re.search(r"(line|row) (\d+)", str(error))
-        line = f", line {int(found[2]) + offset + (found[1] == 'row')}" if found else ""
+        found = re.search(r"(line|row) (\d+)", str(error))  # from 1 and from 0
+        line = f", line {int(found[2]) + layout.first_line - (found[1] == 'line')}" if found else ""
         cause = "a quotation mark is never closed" if "EOF" in str(error) else "too many cells"
         raise VarstarError(f"{name}{line}: {cause}. Correct or remove that line.") from error
+    return [pa.chunked_array(part) for part in zip(*parts, strict=True)]
 
-    columns = [pc.utf8_trim_whitespace(pa.chunked_array(part)) for part in zip(*parts, strict=True)]
+
+def _rows(name: str, body: bytes, layout: Layout) -> tuple[pa.Table, np.ndarray]:
+    """Return the rows that hold data, as text, and the line of each."""
+    columns = _columns(name, body, layout)
     filled = np.array([pc.binary_length(column).to_numpy() > 0 for column in columns])
     keep = filled.sum(axis=0) > 0
     keep[0] = False
     if layout.names:  # files that were joined repeat the header
         again = [pc.equal(c, n).to_numpy() for c, n in zip(columns, layout.names, strict=False)]
         keep &= ~np.all(again, axis=0)
-    counts = room - np.argmax(filled[::-1], axis=0)
-    lines = np.arange(len(keep)) + offset + 1
-    if len(keep) < body.count("\n") + (not body.endswith("\n")):
+    counts = len(columns) - np.argmax(filled[::-1], axis=0)
+    lines = np.arange(len(keep)) + layout.first_line
+    if len(keep) < body.count(b"\n") + (not body.endswith(b"\n")):
         lines = _past_line_breaks(name, columns, lines, layout)
     # Between spaces, nothing tells which cell of a short row is missing.
-    wrong = keep & ((counts != layout.width) if spaces else (counts > layout.width))
+    short = (counts < layout.width) & (layout.separator == SPACES)
+    wrong = keep & (short | (counts > layout.width))
     if wrong.any():
         row = np.argmax(wrong)
         raise VarstarError(

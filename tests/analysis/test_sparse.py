@@ -28,6 +28,7 @@ def test_the_first_vector_of_real_cvs_is_the_balmer_series(fit):
     assert 0.95 <= np.mean(first == 0) <= 0.98
     assert sum(shares) >= 0.9
     assert min(shares) > 0.05
+    assert fit.paths[0].vectors[0] @ fit.pca[0] > 0.999
     np.testing.assert_allclose(fit.features().loc[[*BALMER], "spc1"], shares)
 
 

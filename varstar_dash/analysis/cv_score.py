@@ -60,7 +60,7 @@ class CvModel:
             spc=self.components @ centre(flux, self.mean),
             wavelength=wavelength,
             flux=flux,
-            kept=self.components.any(axis=0),
+            kept=np.count_nonzero(self.components, axis=0) > 0,
             notes=tuple(notes),
         )
 

@@ -256,8 +256,9 @@ def _fit(
 ) -> dict[str, Any]:
     paths = sparse_paths(factor, options.components, start=options.start, progress=progress)
     pca, explained = dense_components(factor, options.components)
-    # PCA's signs are arbitrary, so each vector is turned to lie with the sparse one drawn over it.
-    pca *= [[np.copysign(1, vector @ path.best)] for vector, path in zip(pca, paths, strict=True)]
+    # PCA's signs are arbitrary, so each vector is turned to lie with the step most like it.
+    for vector, path in zip(pca, paths, strict=True):
+        vector *= np.copysign(1, max(path.vectors @ vector, key=abs))
     caveats = [text for number, path in enumerate(paths, 1) if (text := path.caveat(number))]
     return {
         "options": options,

@@ -13,6 +13,7 @@ from varstar_dash.cli.common import (
     split_names,
 )
 from varstar_dash.cli.import_spectra import range_option
+from varstar_dash.errors import VarstarError
 
 if TYPE_CHECKING:
     from varstar_dash.analysis.sparse import SparseFit
@@ -59,19 +60,17 @@ def sparse(
     On a collection of light curves it finds the phases that carry the variance.
     """
     from varstar_dash.analysis import sparse as analysis
+    from varstar_dash.analysis.spectra_classification import classify
     from varstar_dash.formats.table_export import format_of, save_table
     from varstar_dash.store.opening import open_collection, open_curves
 
-    for path in filter(None, (out, loadings)):
-        format_of(path)
+    for given in filter(None, (out, loadings)):
+        format_of(given)
     source = open_curves(name).select(galaxies=galaxy) if galaxy else open_collection(name)
     with progress_bars() as progress:
         fit = analysis.sparse(source, progress=progress, **choices)
         notes, tested = list(fit.notes), None
         if isinstance(fit, analysis.SparseSpectra):
-            from varstar_dash.analysis.spectra_classification import classify
-            from varstar_dash.errors import VarstarError
-
             try:
                 tested = classify(fit.sample, progress=progress)
             except VarstarError as error:

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -64,7 +63,7 @@ class DCPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         data = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         most = min(len(data) - 1, data.shape[1])
         count = min(3, most) if self.n_components is None else self.n_components
-        if not (isinstance(count, Integral) and 1 <= count <= most):
+        if not (isinstance(count, int | np.integer) and 1 <= count <= most):
             raise VarstarError(f"n_components must be a whole number from 1 to {most}: {count!r}.")
         if np.shape(self.sparsity) != (2,) or not 0 <= self.sparsity[0] <= self.sparsity[1] <= 1:
             raise VarstarError(f"sparsity must be (low, high) within 0 to 1: {self.sparsity!r}.")

@@ -5,7 +5,7 @@ scikit-learn takes a second to import, so each function imports what it uses.
 
 from collections.abc import Iterator
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -56,7 +56,7 @@ def boundary(points: np.ndarray, target: np.ndarray) -> np.ndarray:
     low, high = points.min(axis=0), points.max(axis=0)
     x, y = np.meshgrid(*np.linspace(low - (high - low) / 20, high + (high - low) / 20, 90).T)
     margin = paper_svm().fit(points, target).decision_function(np.c_[x.ravel(), y.ravel()])
-    pieces = contour_generator(x, y, margin.reshape(x.shape)).lines(0)
+    pieces: Any = contour_generator(x, y, margin.reshape(x.shape)).lines(0)
     return np.vstack([np.empty((0, 2)), *(np.vstack([piece, [np.nan] * 2]) for piece in pieces)])
 
 

@@ -147,7 +147,7 @@ def kept_figure(fit: SparseFit, values: np.ndarray, steps: list[int] | None) -> 
         kept = line(fit.axis, shown, COLOURS[index], component_name(fit, index), width=1.4)
         traces.append(_in_row(kept, 1) | {"legendrank": index})
     title = "Flux" if spectrum else "Scaled magnitude"
-    shared = {"reverse": not spectrum, "nticks": 5, "exponentformat": "none"}
+    shared: dict[str, Any] = {"reverse": not spectrum, "nticks": 5, "exponentformat": "none"}
     axes = [axis(title, **shared), axis("Kept by DCPCA", matches="y", **shared)]
     return figure(
         traces,
@@ -160,7 +160,7 @@ def kept_figure(fit: SparseFit, values: np.ndarray, steps: list[int] | None) -> 
     )
 
 
-def line_markers(wavelength: np.ndarray, series: list[str] | None = None) -> dict[str, list[Any]]:
+def line_markers(wavelength: np.ndarray, series: list[str] | None = None) -> dict[str, Any]:
     """Return the layout's `shapes` and `annotations` that mark the lines within `wavelength`."""
     lines = spectral_lines()
     inside = lines["vacuum"].between(wavelength[0], wavelength[-1])

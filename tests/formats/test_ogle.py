@@ -42,7 +42,7 @@ def test_the_parser_gives_loadtxts_numbers_to_the_bit(style):
 
 def test_photometry_as_an_editor_saves_it_is_read_and_each_full_date_reduced():
     text = (
-        b"\xef\xbb\xbf# a note\r\n2455000.5\t15.1 .01\r\n\r\n5001.5 99.999 9.999\r\n 5002 15.2 0.02"
+        b"\xef\xbb\xbf# a note\r\n2455000.5\t15.1 .01\r\n\r\n5001.5 99.999 9.999\r 5002 15.2 0.02"
     )
     points, dropped = read_photometry(text, "x")
     assert (points.time.tolist(), points.mag.tolist(), dropped) == ([5000.5, 5002], [15.1, 15.2], 1)
@@ -129,6 +129,11 @@ def test_a_bad_row_is_left_out_with_its_line(tmp_path):
 def test_a_web_page_in_place_of_a_table_is_refused(tmp_path, name):
     with pytest.raises(VarstarError, match=f"{name}, line 1"):
         read(write_folder(tmp_path, cepheids(2) | {name: "<html>Not found</html>"}))
+
+
+def test_an_empty_table_does_not_pass_for_a_class_with_no_stars(tmp_path):
+    with pytest.raises(VarstarError, match=r"cep1O\.dat is empty"):
+        read(write_folder(tmp_path, cepheids(2) | {"cep1O.dat": ""}))
 
 
 def test_ogle_iii_binaries_take_their_columns_from_the_readme_or_are_refused(tmp_path):

@@ -210,7 +210,10 @@ def test_real_smooth_curves_predict_withheld_points_better(ogle, star_class):
 
 @pytest.mark.parametrize("star_class", CLASSES)
 def test_an_outlier_hardly_moves_a_real_smooth_curve(ogle, star_class):
-    assert checks.outlier_shifts(some(ogle, star_class, 30)).median() < 0.02
+    shifts = checks.outlier_shifts(some(ogle, star_class, 30))
+    assert shifts.median() < 0.002
+    # Some Miras scatter so widely that a point 3 mag off is no outlier.
+    assert shifts.quantile(0.6 if star_class == "Mira" else 0.95) < 0.02
 
 
 def test_fourier_parameters_agree_with_ogles(ogle, real_data):

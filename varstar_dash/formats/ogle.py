@@ -111,6 +111,8 @@ def _read_table(
     path: Path, name: str, layout: _Layout
 ) -> tuple[pd.DataFrame, dict[str, list[str]]]:
     words = _Words(path)
+    if not len(words.counts):
+        raise VarstarError(f"{name} is empty. Download it again, or move it away.")
     frame = pd.DataFrame({"id": words.column(0).to_pandas()})
     faults = {}
     for value, at in zip(_VALUES, layout.columns, strict=True):
@@ -127,7 +129,7 @@ def _read_table(
         f"{name}, line {words.line_numbers[row]}: {fault}.": [frame["id"].iloc[row][:80]]
         for row, fault in sorted(faults.items())
     }
-    if left_out and len(left_out) == len(frame):
+    if len(left_out) == len(frame):
         raise VarstarError(
             f"{next(iter(left_out))} No line of it can be read. Use the archive's file as it is, "
             "or import an edited table with `varstar-dash import curves`."

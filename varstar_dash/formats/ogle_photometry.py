@@ -17,6 +17,8 @@ _POWERS = 10.0 ** np.arange(23)  # all exact, so a quotient is the correctly rou
 def read_photometry(text: bytes, name: str) -> tuple[Photometry, int]:
     """Return the points, with times as HJD − 2450000, and the number of placeholders dropped."""
     text = text.removeprefix(codecs.BOM_UTF8) + b"\n"
+    if b"\r" in text:
+        text = b"\n".join([*text.splitlines(), b""])
     values = np.empty((3, len(text) // 6 + 1))
     points, dropped, bad_line = _parse(np.frombuffer(text, np.uint8), values)
     if bad_line:

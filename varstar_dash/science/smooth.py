@@ -14,6 +14,8 @@ from varstar_dash.science.folding import PIXELS
 from varstar_dash.science.gaps import Gaps
 from varstar_dash.science.segments import Segments
 
+_KNOTS = np.array([64, 90, 128, 180, 256, 360, 512, 720, 1000])
+"""About one knot for three points, in steps, so that one more point seldom moves the knots."""
 _ROUNDS = (2, 3, 1)
 """How many times the curve is fitted with each successive set of weights."""
 
@@ -50,7 +52,7 @@ class SmoothFit:
 def fit_smooth(points: Folded) -> SmoothFit:
     """Fit every star. A star's result does not depend on which others are fitted with it."""
     stars, phase, mag = points.stars, points.phase, points.mag
-    knots = Segments(np.clip(stars.counts // 3, 64, PIXELS))
+    knots = Segments(_KNOTS[_KNOTS[:-1].searchsorted(stars.counts / 3.5)])
     weights = outliers.screen(points)
     gaps = Gaps(points, knots)
     tension = gaps.tension()

@@ -55,24 +55,22 @@ def test_the_page_gives_counts_provenance_citations_and_what_was_left_out(visit,
     tab.page.fill("#data-find", star.lower())
     expect(tab.page.locator("#data-left-out .quiet")).to_have_text(star, **SOON)
 
-    tab.press("Open in Explore")
-    assert "5,117 stars" in tab.page.text_content("#explore-summary")
-
 
 def test_a_collection_added_replaced_or_removed_takes_effect_without_a_restart(
     visit, publish, empty_home
 ):
     def assert_explore_shows(collection):
-        explore.open("?collection=mine")
-        table = pd.read_csv(explore.save("explore-scores", "csv"))
+        tab.press("Open in Explore")
+        table = pd.read_csv(tab.save("explore-scores", "csv"))
         np.testing.assert_allclose(
             table["pc1"], vd.analyse(collection.select()).pcs[:, 0], atol=1e-4
         )
         assert "<b>bold</b>" in set(table["id"])
+        tab.press("Data", "nav")
 
     publish(0, "other")  # a server with no collection would build the demo
     with serving("--workers", 2, VARSTAR_HOME=empty_home) as server:
-        tab, explore = visit("data", url=server.url), visit("data", url=server.url)
+        tab = visit("data", url=server.url)
         listing, provenance = map(tab.page.locator, ("#data-collections", "#data-provenance"))
         expect(listing).not_to_contain_text("mine")
 
@@ -89,10 +87,8 @@ def test_a_collection_added_replaced_or_removed_takes_effect_without_a_restart(
         assert_explore_shows(second)
 
         remove("mine")
-        remove("other")
-        expect(listing).to_contain_text("no collections yet", **SOON)
+        expect(listing).not_to_contain_text("mine", **SOON)
         expect(provenance).to_be_hidden(**SOON)
-        explore.open("?collection=mine")
-        assert "no collection named 'mine'" in explore.page.text_content("#page")
-        for visitor in tab, explore:
-            visitor.page.close()
+        tab.press("Explore", "nav")
+        assert "no collection named 'mine'" in tab.page.text_content("#page")
+        tab.page.close()

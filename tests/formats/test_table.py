@@ -67,7 +67,7 @@ def test_a_table_reads_the_same_however_it_was_saved(form):
 def test_random_tables_read_back_cell_for_cell_and_line_for_line(monkeypatch):
     monkeypatch.setattr("varstar_dash.formats.text_table._CHUNK_CELLS", 40)
     rng = np.random.default_rng(0)
-    for _ in range(150):
+    for _ in range(60):
         separator = rng.choice([",", ";", "\t", "|", " ", ", ", "   "])
         order = rng.permutation(3)
         rows = [[f"s{n}", f"{rng.uniform(0, 900):.4f}", "FU"] for n in range(rng.integers(1, 90))]

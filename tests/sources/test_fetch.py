@@ -79,6 +79,12 @@ def test_survey_picks_between_two_that_have_a_class(archive, fetch):
         assert set(vd.open_collection("ogle").stars["survey"]) == {survey}
 
 
+def test_a_survey_that_is_out_of_reach_is_not_exchanged_for_the_other(archive, fetch):
+    archive.faults["ogle4/OCVS/lmc/t2cep/t2cep.dat"] = [503] * 9
+    assert "503" in fetch("--galaxy", "LMC", "--classes", "T2").stderr
+    assert not any(T2 in target for _, target, _ in archive.requests)
+
+
 def test_miras_come_one_by_one_when_their_archive_is_huge(archive, fetch):
     unpack(archive, LPV)
     have = {path.split("/")[-1][:-4] for path in archive.files if f"{LPV}/phot/I/" in path}

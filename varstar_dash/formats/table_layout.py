@@ -43,7 +43,8 @@ class Layout:
 
 def first_lines(name: str, text: str) -> list[str]:
     """Return enough lines to decide the layout."""
-    lines, content = [], 0
+    lines: list[str] = []
+    content = 0
     for found in islice(re.finditer(r"(?m)^.*$", text), MOST_COMMENTS):
         if len(found[0]) > _LONGEST_LINE:
             raise VarstarError(

@@ -261,6 +261,7 @@ def _in_words(error: Exception) -> str:
         requests.Timeout: "no answer in time",
         requests.TooManyRedirects: "it redirects without end",
         requests.ConnectionError: "no connection",
+        ValueError: "its address or the proxy's is not a valid HTTP address",
     }
     known = (words for kind, words in causes.items() if isinstance(error, kind))
     return next(known, "the connection keeps breaking")

@@ -140,19 +140,17 @@ class _Archive:
 
     def get_tables(self, folders: list[_Folder]) -> dict[_Folder, list[str]]:
         """Get the tables from the first of `folders` that has them, and return its stars' ids."""
-        failures: list[Failure] = []
         for folder in folders:
             tables = [self._remote(folder, table) for table in folder.tables]
             failed = self.downloader.get(tables)
             if len(failed) < len(tables):
                 self.download.record(failed)
                 return self._read_tables(folder)
-            failures += failed.values()
+            self.download.record({table: why for table, why in failed.items() if why != NOT_FOUND})
             # A survey that is only out of reach is not exchanged for the other.
-            if not all(failure.absent for failure in failures):
-                break
-        worst = next((failure for failure in failures if failure != NOT_FOUND), NOT_FOUND)
-        self.download.failures[folders[0].path] = worst
+            if not all(failure.absent for failure in failed.values()):
+                return {}
+        self.download.failures[folders[0].path] = NOT_FOUND
         return {}
 
     def _read_tables(self, folder: _Folder) -> dict[_Folder, list[str]]:

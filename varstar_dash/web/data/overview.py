@@ -44,7 +44,7 @@ def _row(manifest: Manifest, is_chosen: bool) -> html.Tr:
         title=f"Describe {manifest.name} below.",
         **attributes(aria_pressed=str(is_chosen).lower()),
     )
-    cells = [
+    cells: list[Any] = [
         [name, *[html.Span("simulated", className="badge")] * manifest.simulated],
         f"{manifest.total:,} {noun(manifest)}",
         _class_bar(manifest.counts),

@@ -7,7 +7,7 @@ BUILDAH := buildah --root $(IMAGE_DIR)/storage --runroot $(IMAGE_DIR)/run --stor
 .PHONY: image image-check
 
 image: $(IMAGE_DIR)/.base
-	$(BUILDAH) bud --isolation chroot --pull-never --format docker --force-rm \
+	$(BUILDAH) bud --isolation chroot --pull-never --format docker \
 		--build-arg BASE=localhost/varstar-base \
 		--volume $(CERTIFICATES)/ca-certificates.crt:/etc/ssl/certs/ca-certificates.crt:ro \
 		--tag varstar-dash .

@@ -20,14 +20,13 @@ def output(*args):
     return subprocess.check_output(buildah(*args), text=True).strip()
 
 
-def test_the_image_serves_the_demo_to_a_browser_with_the_token(tmp_path, request):
+def test_the_image_serves_the_demo_to_a_browser_with_the_token(request):
     image = json.loads(output("inspect", "--type", "image", "varstar-dash"))["Docker"]["config"]
     assert list(image["Volumes"]) == ["/data"]
     container = output("from", "--pull-never", "varstar-dash")
     request.addfinalizer(lambda: output("rm", container))
     user = int(image["User"].split(":")[0])
-    os.chown(tmp_path, user, user)  # as an engine does for a new volume
-    options = ["--isolation=chroot", f"-v={tmp_path}:/data", f"--env=VARSTAR_PORT={free_port()}"]
+    options = ["--isolation=chroot", f"--env=VARSTAR_PORT={free_port()}"]
     inside = buildah("run", *options, container, "--")
     health = [*inside, *image["Healthcheck"]["Test"][1:]]
     assert subprocess.run(health, capture_output=True).returncode == 1
@@ -46,9 +45,11 @@ def test_the_image_serves_the_demo_to_a_browser_with_the_token(tmp_path, request
                 assert "Simulated data" in tab.page.inner_text("#page")
                 assert tab.plot("explore-plot1", "plot._fullData[0].x.length") > 0
                 assert tab.faults == []
-            assert any(tmp_path.glob(".cache/numba/**/*.nbc")), "compiled kernels are not kept"
             family = master.children(recursive=True)
         finally:
             master.terminate()
         assert running.wait(10) == 0
     wait_until(lambda: all(map(has_ended, family)), 5)
+    kept = subprocess.check_output([*inside, "find", "/data"], text=True)
+    assert "/data/collections/demo" in kept
+    assert ".nbc" in kept, "compiled kernels are not kept in the volume"

@@ -146,6 +146,11 @@ def test_import_list_verify_and_remove(cli, empty_home, tmp_path):
     assert json.loads(cli("list", "--json").stdout) == []
 
 
+def test_a_malformed_scheduler_address_is_explained(empty_home, tmp_path):
+    with pytest.raises(VarstarError, match="No Dask scheduler answers at tpc://"):
+        import_ogle(write_folder(tmp_path, cepheids(1)), name="x", scheduler="tpc://127.0.0.1:1")
+
+
 def test_a_cluster_that_loses_a_worker_gives_the_plain_import(empty_home, tmp_path, monkeypatch):
     folder = write_folder(tmp_path / "cep", cepheids(120))
     plain = import_ogle(folder, name="plain")

@@ -73,9 +73,8 @@ def _summary(manifest: "Manifest") -> str:
     from rich.filesize import decimal
 
     mark = "simulated " if manifest.simulated else ""
-    noun = "stars" if manifest.kind == "curves" else "spectra"
     counts = ", ".join(f"{name} {count:,}" for name, count in manifest.counts.items())
-    return f"{manifest.total:,} {mark}{noun} ({counts}), {decimal(manifest.size)}"
+    return f"{manifest.total:,} {mark}{manifest.noun} ({counts}), {decimal(manifest.size)}"
 
 
 def _print_details(manifest: "Manifest", *, most_reasons: int | None = None) -> None:

@@ -13,7 +13,7 @@ from varstar_dash.sources.chunks import Chunk, Ephemerides, Fitted, fit_chunk
 
 _MOST_THREADS = 16
 """Each thread has two chunks in memory, and beyond this they only wait for the reader."""
-_PATIENCE = 30
+_PATIENCE = 20
 """Seconds to wait for a scheduler to answer, and for its first worker."""
 
 
@@ -55,6 +55,7 @@ def _cluster(
             "--scheduler needs Dask. Install it with `pip install 'varstar-dash[dask]'`."
         ) from None
     try:
+        distributed.comm.get_address_host(address)  # Client would hang on a malformed one
         client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise VarstarError(

@@ -136,6 +136,7 @@ def _read_stars(path: Path) -> pd.DataFrame:
             name: file.read([name], use_threads=False).column(0).to_pandas()
             for name in file.schema_arrow.names
         }
+    pa.default_memory_pool().release_unused()
     return pd.DataFrame(columns, copy=False)
 
 

@@ -47,9 +47,14 @@ class Manifest:
         return sum(self.counts.values())
 
     @property
+    def noun(self) -> str:
+        """What `total` counts."""
+        return "stars" if self.kind == "curves" else "spectra"
+
+    @property
     def total_left_out(self) -> int:
         """The number of entries left out."""
         return sum(map(len, self.left_out.values()))
 
     def __repr__(self) -> str:
-        return f"<Manifest of {self.name!r}: {self.total:,} {self.kind}, {self.content_id}>"
+        return f"<Manifest of {self.name!r}: {self.total:,} {self.noun}, {self.content_id}>"

@@ -66,7 +66,9 @@ class SeriesReader:
             return found
 
     def _load(self) -> None:
-        index = pq.ParquetFile(self._index_file).read().to_pandas()
+        index = (
+            pq.ParquetFile(self._index_file).read(use_threads=False).to_pandas(use_threads=False)
+        )
         self._rows, self._starts, self._counts = (
             index[column].to_numpy() for column in ("row", "start", "count")
         )
@@ -75,6 +77,7 @@ class SeriesReader:
         sizes = [points.metadata.row_group(g).num_rows for g in range(points.num_row_groups)]
         self._edges = np.cumsum([0, *sizes])
         self._points = points
+        pa.default_memory_pool().release_unused()
 
     def _slice(self, start: int, count: int) -> np.ndarray:
         first, last = self._edges.searchsorted([start, start + count - 1], side="right") - 1

@@ -37,7 +37,7 @@ class Stored:
 
     def __repr__(self) -> str:
         mark = "simulated " if self.simulated else ""
-        return f"<{type(self).__name__} {self.name!r}: {len(self):,} {mark}{self.manifest.kind}>"
+        return f"<{type(self).__name__} {self.name!r}: {len(self):,} {mark}{self.manifest.noun}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         from varstar_dash.store.opening import reopen  # opening imports the subclasses

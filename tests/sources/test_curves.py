@@ -135,9 +135,11 @@ def test_a_band_that_nearly_all_stars_have_is_required_of_the_rest(build):
 def test_bad_missing_doubled_and_stray_files_are_all_reported(build):
     folder = {f"{star}.csv": points(star) for star in list(PERIODS)[1:]}
     folder |= {"V 1 Cyg.csv": "<html>", "V_2_Cyg.txt": points("V 2 Cyg"), "notes.md": "x"}
+    folder["V/V 3 Cyg.csv"] = "<html>"
     manifest = build(STARS, folder).manifest
     reasons = {ids[0]: reason for reason, ids in manifest.left_out.items()}
     assert manifest.total == 5
+    assert manifest.provenance["Band V left out, as unreadable or too short"] == "V 3 Cyg"
     assert "no light curve" in reasons["V 0 Cyg"]
     assert "web page" in reasons["V 1 Cyg"]
     assert "both this star" in reasons["V 2 Cyg"]

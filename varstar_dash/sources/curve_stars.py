@@ -120,7 +120,10 @@ def series_of(stars: list[Star], choice: BandChoice) -> Iterator[Series]:
             yield Series(star.row, UNKNOWN, str(error))
             continue
         name = main or (choice.band if choice.by_user else UNKNOWN)
-        remarks = (*remarks, *bands.remarks, f"Curves from band {name}")
+        source = "an unnamed band (--band names it)" if name == UNKNOWN else f"band {name}"
+        lost = [other for other, points in bands.points.items() if isinstance(points, str)]
+        remarks += (*bands.remarks, f"Curves from {source}")
+        remarks += tuple(f"Band {other} left out, as unreadable or too short" for other in lost)
         dropped = bands.dropped.get(main, 0)
         yield Series(
             star.row, name, points, dropped=dropped, period=period, epoch=epoch, remarks=remarks

@@ -6,6 +6,7 @@ from urllib.parse import quote
 import numpy as np
 from numpy.typing import NDArray
 
+from varstar_dash.science.classes import UNKNOWN
 from varstar_dash.science.folding import METHODS, PHASES, fold
 from varstar_dash.science.photometry import Photometry
 from varstar_dash.science.shape import Shape
@@ -42,6 +43,10 @@ def _points(x: NDArray[np.float64], points: Photometry, colour: str, name: str) 
             **errors,
         }
     ]
+
+
+def _magnitude_title(band: str) -> str:
+    return "Magnitude" if band == UNKNOWN else f"{plain(band)} (mag)"
 
 
 def _magnitude_range(*mags: NDArray[np.float64]) -> list[float]:
@@ -91,7 +96,7 @@ def folded_figure(
         simulated=simulated,
         note=note,
         xaxis=axis("Phase", range=[0, 2], dtick=0.5),
-        yaxis=axis(f"{plain(band)} (mag)", range=_magnitude_range(points.mag)),
+        yaxis=axis(_magnitude_title(band), range=_magnitude_range(points.mag)),
         showlegend=shape is not None,
     )
 
@@ -104,7 +109,7 @@ def series_figure(photometry: Photometry, *, band: str, colour: str, simulated: 
         simulated=simulated,
         note=note,
         xaxis=axis("Time (days)", exponentformat="none"),
-        yaxis=axis(f"{plain(band)} (mag)", reverse=True),
+        yaxis=axis(_magnitude_title(band), reverse=True),
     )
 
 

@@ -5,12 +5,11 @@ from typing import Any
 from urllib.parse import urlencode
 
 import numpy as np
-import pandas as pd
 from dash import html
 
 from varstar_dash.analysis.shapes import Analysis
 from varstar_dash.analysis.star import Star
-from varstar_dash.science.classes import CLASS_NAMES
+from varstar_dash.science.classes import CLASS_NAMES, UNKNOWN
 from varstar_dash.web.parts.panels import facts
 
 
@@ -18,8 +17,8 @@ def star_facts(star: Star, result: Analysis | None) -> html.Dl:
     values = star.values
 
     def joined(*names: str) -> str:
-        present = [values[name] for name in names if pd.notna(values[name]) and values[name]]
-        return " · ".join(dict.fromkeys(present))
+        present = [values[name] for name in names if values[name] != UNKNOWN]
+        return " · ".join(dict.fromkeys(present)) or UNKNOWN
 
     def measured(name: str, digits: int = 3) -> str:
         error = values.get(f"{name}_err", math.nan)
@@ -39,7 +38,8 @@ def star_facts(star: Star, result: Analysis | None) -> html.Dl:
         "Amplitude": f"{measured('amplitude')} mag",
         "R₂₁, φ₂₁": f"{measured('r21')}, {measured('phi21')}",
         "R₃₁, φ₃₁": f"{measured('r31')}, {measured('phi31')}",
-        "Points": f"{values['points']:,} in {star.band}"
+        "Points": f"{values['points']:,}"
+        + f" in {star.band}" * (star.band != UNKNOWN)
         + f", {rejected} rejected" * bool(rejected),
     }
     if result is not None:

@@ -16,6 +16,7 @@ _HOMES = {
     "export": "analysis.export",
     "identify": "analysis.identify",
     "import_curves": "sources.curves",
+    "import_ogle": "sources.ogle",
     "inside": "analysis.quantities",
     "misfits": "analysis.discovery",
     "nearest": "analysis.discovery",

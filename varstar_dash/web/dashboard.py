@@ -101,7 +101,14 @@ def _shell(prefix: str) -> dmc.MantineProvider:
     return dmc.MantineProvider(
         [
             header,
-            dmc.Alert(id="alert", hide=True, withCloseButton=True, color="red", variant="filled"),
+            dmc.Alert(
+                id="alert",
+                hide=True,
+                withCloseButton=True,
+                closeButtonLabel="Dismiss",
+                color="red",
+                variant="filled",
+            ),
             html.Main(id="page"),
             html.Footer(id="help"),
             html.Div("Preparing your file…", id="saving", hidden=True, role="status"),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from os import PathLike
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -23,7 +23,7 @@ from varstar_dash.store.collection import Collection
 from varstar_dash.store.opening import open_collection
 from varstar_dash.store.spectra import SpectraCollection
 
-File = str | PathLike[str] | pd.DataFrame
+File: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 
 @dataclass(frozen=True)

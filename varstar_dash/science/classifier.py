@@ -87,7 +87,7 @@ def train(described: np.ndarray, labels: np.ndarray, *, seed: int = 0) -> Classi
         votes[held] = forest.predict_proba(described[held])
 
     # Platt's soft targets: n stars called rightly do not show an error rate below 1 / n.
-    doubt = 1 / (counts[labels, None] + 2)
+    doubt = 1 / (len(labels) + 2)
     right = np.eye(len(counts))[labels]
     targets = weights[:, None] * (right * (1 - doubt) + (1 - right) * doubt / (len(counts) - 1))
 

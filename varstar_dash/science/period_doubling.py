@@ -49,6 +49,9 @@ def _shortest_repeat(fitter: Fitter, fit: Fit) -> Fit:
     """Fit again at P/m, for the largest m whose harmonics hold most of the variation."""
     power = abs(fit.coefficients) ** 2
     m = max(m for m in range(1, len(power) + 1) if power[m - 1 :: m].sum() > 0.7 * power.sum())
+    if fit.frequency * fitter.series.span < 4 and _skewness(fit) < 0.9:
+        # Over so few cycles, the other harmonics may only be tracing a slow drift.
+        m = int(power.argmax()) + 1
     return fitter.fit(m * fit.frequency, 2 * len(power) // m + 2)
 
 

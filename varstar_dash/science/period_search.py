@@ -182,7 +182,9 @@ def _finalists(
     peaks = spectrum.peaks(10)
     summed = spectrum.harmonic_peaks(4, harmonics=harmonics.MAX_HARMONICS)
     trials = judged(np.r_[peaks, peaks[:3] / 2, summed, 1 / longest])
-    highest = trials[:3]
+    # A slow star's daily aliases can crowd its own peak out of the highest.
+    plain = np.r_[peaks[:2], spectrum.below(0.5).peaks(3), 1 / longest][:5]
+    highest = judged(np.unique(plain))
     trials = harmonics.climb(series, harmonics.best_distinct(series, trials, 6), (0.05, 0.02))
     best = trials.frequency[trials.evidence.argmax()]
     kin = judged(best * np.array([1, 1 / 2, 1 / 3, 2 / 3, 2, 3]))

@@ -38,6 +38,9 @@ class Spectrum:
         """Frequencies of the `count` highest separate peaks, highest first."""
         return self.step * _peak_indices(self.power, count)
 
+    def below(self, frequency: float) -> "Spectrum":
+        return Spectrum(self.step, self.power[: int(frequency / self.step) + 3])
+
     def harmonic_peaks(self, count: int, *, harmonics: int) -> np.ndarray:
         """Peaks of the power summed over 2, 4, ... `harmonics` harmonics, `count` from each.
 

@@ -28,29 +28,28 @@ def snippet(view: View, files: Any, edits: Any) -> str:
             f"    *vd.identify([{one.name!r}], {_options(one, its, view)})," for one, its in batch
         )
         lines += ["results = [", *calls, "]", "print(vd.results_table(results))", ""]
-    result = results.identified(upload, view, view) if _usable(upload, view) else False
-    if result is not False:
-        lines.append(f"result = vd.identify({upload.name!r}, {_options(upload, view, view)})")
+    return "\n".join([*lines, *_in_view(upload, view)]) + "\n"
+
+
+def _in_view(upload: Upload, view: View) -> list[str]:
+    call = f"result = vd.identify({upload.name!r}, {_options(upload, view, view)})"
+    try:
+        result = results.identified(upload, view, view)
+    except VarstarError:
+        return []  # the call would only raise what the page says
     if result is None:
-        lines.append("print(result.probabilities, result.score.spc)")
-    elif result:
-        lines.append("print(result.period, result.epoch, result.probabilities, result.warnings)")
-    if result and result.shape:
-        options = arguments(method=view.method, components=COMPONENTS)
-        lines += [
-            "print(result.nearest)",
-            f"fit = vd.analyse(collection.select(), {options})",
-            f"pcs, ics = fit.project(result.shape.curve({view.method!r}))",
-            "print(pcs)",
-        ]
-    return "\n".join(lines) + "\n"
-
-
-def _usable(upload: Upload, view: View) -> bool:
-    (row,) = results.rows(
-        [(upload, results.part(Edits, view))], results.part(Setup, view), results.versions()
-    )
-    return "error" not in row
+        return [call, "print(result.probabilities, result.score.spc)"]
+    lines = [call, "print(result.period, result.epoch, result.probabilities, result.warnings)"]
+    if result.shape is None:
+        return lines
+    options = arguments(method=view.method, components=COMPONENTS)
+    return [
+        *lines,
+        "print(result.nearest)",
+        f"fit = vd.analyse(collection.select(), {options})",
+        f"pcs, ics = fit.project(result.shape.curve({view.method!r}))",
+        "print(pcs)",
+    ]
 
 
 def _options(upload: Upload, edits: Edits, view: View) -> str:

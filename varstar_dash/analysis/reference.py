@@ -8,7 +8,7 @@ import pandas as pd
 
 from varstar_dash.science import classifier, likeness
 from varstar_dash.science.classes import CLASSES, UNKNOWN, in_order
-from varstar_dash.science.folding import PIXELS, align
+from varstar_dash.science.folding import align
 from varstar_dash.science.shape import Shape
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.sample import Sample
@@ -94,7 +94,7 @@ def train_reference(stars: Collection | Sample) -> Reference:
 
     spread = np.linspace(0, len(sample) - 1, 15).astype(int)
     bands = Counter(next(iter(collection.photometry(row))) for row in sample.rows[spread])
-    band = bands.most_common(1)[0][0] or None
+    band = None if (commonest := bands.most_common(1)[0][0]) == UNKNOWN else commonest
     if not classes:
         note = (
             f"{collection.name!r} cannot give a class: that takes two classes of at least "
@@ -108,12 +108,11 @@ def train_reference(stars: Collection | Sample) -> Reference:
     chosen = [np.sort(rng.choice(rows, min(share, len(rows)), replace=False)) for rows in members]
     rows = np.concatenate(chosen)
     shift, period, amplitude = (table[c].to_numpy()[rows] for c in ("shift", "period", "amplitude"))
-    described = classifier.features(
-        align(collection.matrix("smooth")[rows], shift), period, amplitude
-    )
+    curves = collection.matrix("smooth")[rows]
+    described = classifier.features(align(curves, shift), period, amplitude)
     codes = np.repeat(np.arange(len(classes)), list(map(len, chosen)))
     trained = classifier.train(described, codes)
-    dip_first = np.bincount(codes, np.cos(2 * np.pi * shift / PIXELS)) > 0.8 * np.bincount(codes)
+    dip_first = np.bincount(codes, curves[:, 0]) > 0.6 * np.bincount(codes)
     eclipsing = frozenset(np.compress(dip_first, classes).tolist())
     notes = _unlearnt(counts, classes)
     return Reference(collection, tuple(classes), trained, band, notes, eclipsing)

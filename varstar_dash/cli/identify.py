@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from varstar_dash.cli.common import json_option, print_json, progress_bars
+from varstar_dash.cli.tables import out_option, write_out
 
 if TYPE_CHECKING:
     from varstar_dash.analysis.identification import Identification
@@ -27,11 +28,7 @@ if TYPE_CHECKING:
 @click.option("--err", help="The column of errors, or 'none' to weight all points equally.")
 @click.option("--band", help="The band to read, or the band of a file that names none.")
 @click.option("--star", help="The star to read from a file that holds several.")
-@click.option(
-    "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write a row for each file to a .csv, .ecsv or .fits file.",
-)
+@out_option("file")
 @json_option
 def identify(
     files: tuple[str, ...], reference: str, out: Path | None, as_json: bool, **options: Any
@@ -42,12 +39,9 @@ def identify(
     A file that cannot be used is reported, the others go on, and the exit status is then 1.
     """
     from varstar_dash.analysis import identify as analysis
-    from varstar_dash.formats.table_export import format_of, save_table
     from varstar_dash.progress import silent
     from varstar_dash.store.opening import open_collection
 
-    if out:
-        format_of(out)
     collection = open_collection(reference)
     with progress_bars() as bars:
         progress = bars if len(files) > 3 else silent
@@ -60,13 +54,8 @@ def identify(
     for failure in failures:
         click.echo(f"Error: {failure.error}", err=True)
     if out:
-        save_table(
-            analysis.results_table(results),
-            out,
-            parameters={"reference": collection.name, **options},
-            citations=collection.manifest.citations,
-            simulated=collection.simulated,
-        )
+        parameters = {"reference": collection.name, **options}
+        write_out(out, analysis.results_table(results), parameters, collection)
     if failures:
         raise SystemExit(1)
 

@@ -5,14 +5,15 @@ from typing import Any, get_args
 import numpy as np
 from dash import Dash, Input, Output, State, html, no_update
 
-from varstar_dash.analysis.identification import NO_PERIOD, Identification
+from varstar_dash.analysis.identification import Identification
 from varstar_dash.analysis.quantities import describe, quantity
 from varstar_dash.analysis.shapes import analyse
 from varstar_dash.errors import VarstarError
+from varstar_dash.science.classes import UNKNOWN
 from varstar_dash.science.period_search import refine_period, residual_periodogram
 from varstar_dash.store.opening import open_curves
 from varstar_dash.web.cache import cached
-from varstar_dash.web.figures.base import Figure, message_figure
+from varstar_dash.web.figures.base import Figure, figure, message_figure
 from varstar_dash.web.figures.light_curve import folded_figure, series_figure
 from varstar_dash.web.figures.palette import GREY
 from varstar_dash.web.figures.periodogram import periodogram_figure
@@ -50,15 +51,16 @@ def curve_plots(view: View) -> html.Div:
 def folded(result: Identification) -> Figure:
     curve, shape = result.light_curve, result.shape
     if shape is None:
-        return message_figure(
-            f"{NO_PERIOD}. Click a peak, or pick a period that fits, to fold on it anyway."
-        )
+        unfolded = series_figure(curve.photometry, **_style(result))
+        words = "Not folded: click a peak to fold it anyway"
+        note = figure([], simulated=False, note=words)["layout"]["annotations"]
+        return {**unfolded, "layout": {**unfolded["layout"], "annotations": note}}
     return folded_figure(curve.photometry, shape.period, shape.epoch, shape=shape, **_style(result))
 
 
 def _style(result: Identification) -> dict[str, Any]:
     colour = class_colours(open_curves(result.reference)).get(result.star_class or "", GREY)
-    return {"band": result.light_curve.band or "Brightness", "colour": colour, "simulated": False}
+    return {"band": result.light_curve.band or UNKNOWN, "colour": colour, "simulated": False}
 
 
 def register_curve(app: Dash) -> None:

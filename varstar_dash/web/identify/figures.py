@@ -12,6 +12,7 @@ from varstar_dash.web.figures.base import Figure, Trace, axis, figure, line, pla
 from varstar_dash.web.figures.palette import BLUE, INK, VERMILION
 from varstar_dash.web.figures.periodogram import periodogram_figure
 from varstar_dash.web.figures.scatter import Colouring, by_name, choose, star_traces
+from varstar_dash.web.spectra.figures import line_markers
 
 _PEAKS, _MARKED = 80, 6
 _KEYED = 8
@@ -114,4 +115,6 @@ def spectrum_figure(score: CvScore) -> Figure:
         xaxis=axis("Vacuum wavelength (Å)"),
         yaxis=axis("Flux (unit norm)"),
         showlegend=True,
+        margin={"l": 50, "r": 10, "t": 38, "b": 38},
+        **line_markers(score.wavelength),
     )

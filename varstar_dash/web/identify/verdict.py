@@ -42,7 +42,8 @@ def curve_verdict(
             "Amplitude": f"{shape.amplitude:.3f} ± {shape.amplitude_err:.3f} mag",
         }
         answer.append(facts(values))
-    answer += [sentence(text, "note") for text in result.warnings if text != UNLIKE]
+    cautions = [text.removeprefix(f"{NO_PERIOD}. ") for text in result.warnings if text != UNLIKE]
+    answer += [sentence(text, "note") for text in cautions]
     parts = [html.Div(answer, className="section")]
     if search:
         parts.append(section("Periods that fit", _candidates(search, result)))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from varstar_dash.cli.common import json_option, method_option, print_json, split_names
+from varstar_dash.cli.tables import out_option, write_out
 
 if TYPE_CHECKING:
     from varstar_dash.analysis.breaks import Breaks
@@ -18,11 +19,7 @@ if TYPE_CHECKING:
 @method_option
 @click.option("--components", type=int, help="How many PCs and ICs.  [default: the paper's rules]")
 @click.option("--seed", type=int, default=0, show_default=True, help="Of ICA and the bootstrap.")
-@click.option(
-    "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write a row for each break to a .csv, .ecsv or .fits file.",
-)
+@out_option("break")
 @json_option
 def breaks(
     name: str,
@@ -34,22 +31,12 @@ def breaks(
 ) -> None:
     """Find the periods at which the light curves in NAME change shape abruptly."""
     from varstar_dash.analysis import breaks as search
-    from varstar_dash.formats.table_export import format_of, save_table
     from varstar_dash.store.opening import open_curves
 
-    if out:
-        format_of(out)
     collection = open_curves(name)
     result = search.breaks(collection.select(galaxy, classes), **options)
     if out:
-        save_table(
-            result.table,
-            out,
-            parameters=result.parameters(),
-            citations=collection.manifest.citations,
-            simulated=collection.simulated,
-        )
-        click.echo(f"Wrote the breaks to {out}.", err=True)
+        write_out(out, result.table, result.parameters(), collection)
     if as_json:
         print_json(_summary(result))
     else:

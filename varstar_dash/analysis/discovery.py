@@ -16,7 +16,7 @@ from varstar_dash.errors import VarstarError
 from varstar_dash.science.classes import UNKNOWN
 from varstar_dash.science.folding import PIXELS
 from varstar_dash.science.oddness import largest, most_isolated, strangers
-from varstar_dash.science.signature import harmonics, turn_to_minimum
+from varstar_dash.science.signature import HARMONICS, harmonics, turn_to_minimum
 from varstar_dash.science.threads import serial_blas
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.sample import Sample
@@ -98,17 +98,23 @@ def misfits(sample: Sample, count: int = 50) -> pd.DataFrame:
     )
 
 
-def signatures(sample: Sample) -> np.ndarray:
-    """Return (n, 32) numbers a star, whose distances are RMS differences between aligned curves."""
-    coefficients = curve_rows(sample, "smooth").map(harmonics)
+def signatures(sample: Sample, *, spare: int = 0) -> np.ndarray:
+    """Return (n, 32) numbers a star, whose distances are RMS differences between aligned curves.
+
+    `spare` more columns are left to fill, which saves copying the largest thing held.
+    """
+    points = np.empty((len(sample), 2 * HARMONICS + spare), np.float32)
+    coefficients = curve_rows(sample, "smooth").map(harmonics, out=points[:, : 2 * HARMONICS])
     turn_to_minimum(coefficients, sample.column("shift").to_numpy())
-    return coefficients
+    return points
 
 
 def misfit_space(sample: Sample) -> np.ndarray:
     """Return `signatures` with weighted log P and log amplitude as two more columns."""
-    extras = [weight * feature(sample, name) for name, weight in _PER_DEX.items()]
-    return np.hstack([signatures(sample), np.transpose(extras)], dtype=np.float32)
+    points = signatures(sample, spare=len(_PER_DEX))
+    for place, (name, weight) in enumerate(_PER_DEX.items(), start=-len(_PER_DEX)):
+        points[:, place] = weight * feature(sample, name)
+    return points
 
 
 def _checked(count: int) -> int:

@@ -4,11 +4,12 @@ import numpy as np
 
 from varstar_dash.science.neighbours import neighbour_distances
 from varstar_dash.science.rows import Rows, spread
+from varstar_dash.science.threads import in_parallel
 
 NEIGHBOURS = 5
 VOTERS = 10
 VISIBLE = 0.01  # of the amplitude: a smaller difference is not odd, however well measured
-_FIRST_REFERENCES = 256
+_CELL = 256
 _BATCH = 20_000
 _ALL_PAIRS = 200_000_000  # up to this many, every pair is compared
 _SHORT_LISTS = ((96, 12_000), (1500, 3000))  # stars looked at in each class, and stars then kept
@@ -21,33 +22,49 @@ def most_isolated(
 
     A score is (d − e) / √(e² + 0.01²), for the mean distance d to the five nearest points and the
     point's error e.
-    The answer is exact: distances to some of the points bound the score from above, so ever larger
-    subsets rule out all but a few contenders, and only those are compared with every point.
+    The answer is exact: distances to some of the points bound the score from above. The points
+    around it, then ever larger subsets, rule out all but a few contenders, and only those are
+    compared with every point.
     """
-    neighbours = min(NEIGHBOURS, len(points) - 1)
+    everyone, neighbours = np.arange(len(points)), min(NEIGHBOURS, len(points) - 1)
 
-    def scores(which: np.ndarray, size: int = len(points)) -> np.ndarray:
-        among = Rows(points, spread(len(points), size))
+    def scores(which: np.ndarray, among: np.ndarray) -> np.ndarray:
         near = [
-            neighbour_distances(points[batch], among, neighbours + 1)
+            neighbour_distances(points[batch], Rows(points, among), neighbours + 1)
             for batch in _batches(which, _BATCH)
         ]
         distances = np.concatenate(near)[:, 1:].mean(axis=1)  # the first may be the point itself
         return (distances - errors[which]) / np.hypot(errors[which], VISIBLE)
 
-    exact = np.full(len(points), -np.inf)
-    contenders, size = np.arange(len(points)), _FIRST_REFERENCES
-    while size < len(points) and len(contenders) > 4 * count:
-        bounds = scores(contenders, size)
-        leaders = contenders[largest(bounds, 2 * count)]
-        exact[leaders] = scores(leaders)
+    bounds, exact = np.empty(len(points)), np.full(len(points), -np.inf)
+    cells = _cells(points, everyone)
+    bounds[np.concatenate(cells)] = np.concatenate(in_parallel(lambda c: scores(c, c), cells))
+    contenders = everyone
+    for fraction in (100, 20, 4):
+        leaders = contenders[largest(bounds[contenders], count + count // 2)]
+        exact[leaders] = scores(leaders, everyone)
         cutoff = exact[largest(exact, count)[-1]]
-        contenders = contenders[(bounds > cutoff) & np.isinf(exact[contenders])]
-        size *= 6
+        contenders = np.flatnonzero((bounds > cutoff) & np.isinf(exact))
+        if len(contenders) <= 2 * count:
+            break
+        among = spread(len(points), len(points) // fraction + 1)
+        bounds[contenders] = np.minimum(bounds[contenders], scores(contenders, among))
+    contenders = contenders[bounds[contenders] > cutoff]
     if len(contenders):
-        exact[contenders] = scores(contenders)
+        exact[contenders] = scores(contenders, everyone)
     best = largest(exact, count)
     return best, exact[best]
+
+
+def _cells(points: np.ndarray, which: np.ndarray) -> list[np.ndarray]:
+    """Halve `which` along its widest direction, again and again, into cells of near points."""
+    if len(which) <= _CELL:
+        return [np.sort(which)]
+    axis = points[which[spread(len(which), 200)]].var(axis=0).argmax()
+    halves = np.split(
+        which[np.argpartition(points[which, axis], len(which) // 2)], [len(which) // 2]
+    )
+    return [cell for half in halves for cell in _cells(points, half)]
 
 
 def strangers(

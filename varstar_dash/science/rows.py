@@ -28,13 +28,20 @@ class Rows:
             return self.matrix[index[0] : index[-1] + 1]
         return self.matrix.take(index, axis=0)
 
-    def map(self, work: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    def map(
+        self, work: Callable[[np.ndarray], np.ndarray], *, out: np.ndarray | None = None
+    ) -> np.ndarray:
         """Apply `work`, which gives one result per row, to chunks; return all the results."""
 
-        def piece(start: int) -> np.ndarray:
-            return np.concatenate([work(self.read(part)) for part in self._chunks(start)])
+        first = work(self.read(slice(1)))
+        results = np.empty((len(self), *first.shape[1:]), first.dtype) if out is None else out
 
-        return np.concatenate(in_parallel(piece, range(0, len(self), PIECE)))
+        def piece(start: int) -> None:
+            for part in self._chunks(start):
+                results[part] = work(self.read(part))
+
+        in_parallel(piece, range(0, len(self), PIECE))
+        return results
 
     def sum(self, work: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """Add up `work`, which returns a new array, over chunks. Long sums are in float64."""

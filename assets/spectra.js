@@ -4,8 +4,8 @@
   const TYPES = { f4: Float32Array, u2: Uint16Array, i2: Int16Array };
   const byId = (name) => document.getElementById(`spectra-${name}`);
   const percent = (share, digits) => `${(100 * share).toFixed(digits)}%`;
+  const yAxis = (row) => `yaxis${row ? row + 1 : ""}`;
   let state = null; // the fit on show, with `steps` (one a component) and `moved` (an index, or null)
-  let drawn = []; // the steps that the plot shows
 
   const decode = ({ dtype, bdata }) =>
     new TYPES[dtype](Uint8Array.from(atob(bdata), (letter) => letter.charCodeAt(0)).buffer);
@@ -43,16 +43,29 @@
     return { x, y };
   }
 
-  function drawTraces() {
+  const eigenPlot = () => {
     const plot = byId("eigenspectra").querySelector(".js-plotly-plot");
-    if (plot?.data?.length !== 6) return;
-    const changed = [0, 1, 2].filter((index) => drawn[index] !== state.steps[index]);
-    if (!changed.length) return;
-    drawn = state.steps;
-    const data = changed.map((index) => trace(state.components[index], drawn[index]));
-    // Unlike a restyle, an animation without a redraw leaves the axes and the other traces alone.
-    const instant = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
-    Plotly.animate(plot, { data, traces: changed.map((index) => 3 + index) }, instant).catch(() => {});
+    return plot?._fullData?.length === 6 ? plot : null;
+  };
+
+  /** While the slider is held, rewrite the outlines alone: a redraw by Plotly takes several frames. */
+  function sketchTraces() {
+    const plot = eigenPlot();
+    if (!plot) return;
+    state.components.forEach((path, index) => {
+      const { x, y } = Object.assign(plot.data[3 + index], trace(path, state.steps[index]), { meta: -1 });
+      const [across, up] = [plot._fullLayout.xaxis, plot._fullLayout[yAxis(index)]];
+      const points = x.map((_, i) => `${across.c2p(x[i])},${up.c2p(y[i])}`);
+      plot.querySelector(`.trace${plot._fullData[3 + index].uid} .js-line`)?.setAttribute("d", `M${points.join("L")}`);
+    });
+  }
+
+  /** Hand the traces to Plotly, so that zooming and hovering use them too. `meta` is a trace's step. */
+  function drawTraces() {
+    const plot = eigenPlot();
+    if (!plot || !state || state.steps.every((step, index) => plot.data[3 + index].meta === step)) return;
+    const traces = state.components.map((path, index) => trace(path, state.steps[index]));
+    Plotly.restyle(plot, { x: traces.map(({ x }) => x), y: traces.map(({ y }) => y), meta: state.steps }, [3, 4, 5]);
   }
 
   function drawReadout() {
@@ -104,13 +117,12 @@
     byId(name).append(element("div", { className: "cursors", style: `inset: ${t}px ${r}px ${b}px ${l}px` }, marks));
   }
 
-  function draw() {
+  function drawNumbers() {
     const { components, steps } = state;
-    drawTraces();
     drawReadout();
     drawFeatures();
     drawCursors("sparsity", components.map((path, i) => [path.rho[steps[i]], path.height[steps[i]], "yaxis"]));
-    drawCursors("survival", steps.map((step, i) => [null, step, `yaxis${i ? i + 1 : ""}`]));
+    drawCursors("survival", steps.map((step, i) => [null, step, yAxis(i)]));
     const sparsity = steps.map((step, i) => (1 - components[i].nonzero[step] / state.axis.length).toFixed(3));
     slider().ariaValueText = `sparsity ${sparsity.join(", ")}`;
   }
@@ -144,9 +156,10 @@
       const place = input.valueAsNumber;
       state.steps = state.moved === null ? together(place) : state.steps.with(state.moved, place);
       state.dragged = true;
-      draw();
+      sketchTraces();
+      drawNumbers();
     };
-    input.onchange = () => keep(state.steps);
+    input.onchange = () => (drawTraces(), keep(state.steps));
     return holder.appendChild(input);
   }
 
@@ -160,18 +173,21 @@
       document.querySelectorAll(".cursors").forEach((cursors) => cursors.remove());
       return;
     }
-    const fresh = state?.figures.eigenspectra !== eigenspectra;
+    // A figure from the server may be drawn after this, and for steps that have since changed.
+    const plot = byId("eigenspectra").querySelector(".js-plotly-plot");
+    plot?.removeListener?.("plotly_react", drawTraces);
+    plot?.on?.("plotly_react", drawTraces);
     if (state?.source !== paths) state = unpack(paths);
-    state.figures = { eigenspectra, sparsity, survival };
+    state.figures = { sparsity, survival };
     state.steps = steps.length === 3 ? [...steps] : state.components.map((path) => path.optimum);
     state.moved = moved === "all" ? null : moved - 1;
-    if (fresh) drawn = eigenspectra.layout.meta.steps;
     const alone = state.components[state.moved];
     const place = alone ? state.steps[state.moved] : nearestPlace();
     Object.assign(input, { max: alone ? LAST : 2 * LAST, value: place });
     input.parentNode.style.setProperty("--optimum", alone ? alone.optimum / LAST : 0.5);
     state.dragged = false;
-    draw();
+    drawTraces();
+    drawNumbers();
   }
 
   /** A click on the sparsity plot or the map puts that component at that step. */

@@ -16,7 +16,9 @@ def fit(sdss):
 
 def drawn(tab):
     """The wavelengths at which each sparse trace is not zero."""
-    traces = "plot._fullData.slice(3).map((t) => Array.from(t.x).filter((_, i) => t.y[i]))"
+    traces = """[3, 4, 5]
+        .map((n) => Array.isArray(plot.data[n].x) ? plot.data[n] : plot._fullData[n])
+        .map((trace) => Array.from(trace.x).filter((_, i) => trace.y[i]))"""
     return tab.plot("spectra-eigenspectra", traces)
 
 
@@ -50,6 +52,10 @@ def test_the_traces_redraw_during_a_drag_without_the_server(visit, fit):
     assert "steps=0,0,0" in tab.settle().page.url
     assert_shows(tab.press("Optimum"), fit, None)
     assert "steps" not in tab.page.url
+
+    tab.page.press(SLIDER, "End")
+    tab.settle().choose("spectra-start", "PCA's vector").page.press(SLIDER, "End")
+    assert_shows(tab.settle().choose("spectra-start", "Equal everywhere"), fit, None)
 
     tab.page.evaluate("varstar.set({bluest: 9100})")
     assert "must rise" in tab.settle().words("spectra-eigenspectra")

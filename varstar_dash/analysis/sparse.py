@@ -28,7 +28,6 @@ from varstar_dash.store.collection import Collection
 from varstar_dash.store.sample import Sample
 from varstar_dash.store.spectra import SpectraCollection
 
-CITATION = "DCPCA of spectra: Bu et al. 2013, PASA 30, e24"
 _CHUNK = 4096  # curves
 
 
@@ -108,6 +107,7 @@ class SparseFit(ABC):
         return {
             "collection": self.collection.name,
             "content_id": self.collection.key,
+            "analysis": "DCPCA (Bu et al. 2013, PASA 30, e24)",
             "fitted": self.count,
             **self._choices(),
             "start": self.options.start,

@@ -13,13 +13,13 @@ from varstar_dash.cli.common import (
     split_names,
 )
 from varstar_dash.cli.import_spectra import range_option
+from varstar_dash.cli.tables import out_option, write_out
 from varstar_dash.errors import VarstarError
 
 if TYPE_CHECKING:
     from varstar_dash.analysis.sparse import SparseFit
     from varstar_dash.analysis.spectra_classification import Classification
 
-_table_path = click.Path(dir_okay=False, path_type=Path)
 _LEAST_SHARE = 0.005  # of a vector's weight, for a line to be named in the terminal
 
 
@@ -44,8 +44,12 @@ _LEAST_SHARE = 0.005  # of a vector's weight, for a line to be named in the term
 @range_option
 @click.option("--galaxy", callback=split_names, help="Light curves: the galaxies, as LMC,SMC.")
 @method_option
-@click.option("--out", type=_table_path, help="Save the scores as .csv, .ecsv or .fits.")
-@click.option("--loadings", type=_table_path, help="Save the eigenspectra likewise.")
+@out_option("spectrum or star")
+@click.option(
+    "--loadings",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Save the eigenspectra likewise.",
+)
 @json_option
 def sparse(
     name: str,
@@ -61,11 +65,11 @@ def sparse(
     """
     from varstar_dash.analysis import sparse as analysis
     from varstar_dash.analysis.spectra_classification import classify
-    from varstar_dash.formats.table_export import format_of, save_table
+    from varstar_dash.formats.table_export import format_of
     from varstar_dash.store.opening import open_collection, open_curves
 
-    for given in filter(None, (out, loadings)):
-        format_of(given)
+    if loadings:
+        format_of(loadings)
     source = open_curves(name).select(galaxies=galaxy) if galaxy else open_collection(name)
     with progress_bars() as progress:
         fit = analysis.sparse(source, progress=progress, **choices)
@@ -77,13 +81,7 @@ def sparse(
                 notes.append(f"No classifier was tested. {error}")
     for path, table in (out, fit.scores), (loadings, fit.loadings):
         if path:
-            save_table(
-                table(),
-                path,
-                parameters=fit.parameters(),
-                citations=[*fit.collection.manifest.citations, analysis.CITATION],
-                simulated=fit.collection.simulated,
-            )
+            write_out(path, table(), fit.parameters(), fit.collection)
     if as_json:
         print_json(_as_json(fit, tested) | {"notes": notes})
     else:

@@ -63,12 +63,13 @@ class DCPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         data = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         most = min(len(data) - 1, data.shape[1])
         count = min(3, most) if self.n_components is None else self.n_components
-        if not (isinstance(count, int | np.integer) and 1 <= count <= most):
+        if count not in range(1, most + 1):
             raise VarstarError(f"n_components must be a whole number from 1 to {most}: {count!r}.")
         if np.shape(self.sparsity) != (2,) or not 0 <= self.sparsity[0] <= self.sparsity[1] <= 1:
             raise VarstarError(f"sparsity must be (low, high) within 0 to 1: {self.sparsity!r}.")
         if self.rho is not None and self.cardinality is not None:
             raise VarstarError("Give rho or cardinality, not both.")
+        count = int(count)
         self.mean_ = data.mean(axis=0)
         self.paths_ = sparse_paths(
             data_factor(data - self.mean_),

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from varstar_dash.analysis.sparse import CITATION
 from varstar_dash.formats.table_export import table_bytes
 from varstar_dash.store.opening import open_collection
 from varstar_dash.store.spectra import SpectraCollection
@@ -30,7 +29,7 @@ def table_file(name: str, view: View, kind: str) -> tuple[str, bytes]:
         kind,
         # The classifiers find their own optimum in each split, whatever the slider says.
         parameters=fit.parameters(view.at if name in {"loadings", "scores"} else None),
-        citations=[*fit.collection.manifest.citations, CITATION],
+        citations=fit.collection.manifest.citations,
         simulated=fit.collection.simulated,
     )
     return f"{view.collection}-{name}", content

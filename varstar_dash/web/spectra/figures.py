@@ -39,14 +39,15 @@ def eigenspectra_figure(fit: SparseFit, steps: list[int] | None) -> Figure:
         bold.append(_in_row(line(fit.axis, sparse[index], COLOURS[index], name, width=1.3), index))
         low = min(to_peak(path.vectors).min(), dense[index].min(), 0)
         axes.append(axis(name, range=[low - 0.1, 1.1], tickvals=[-1, 0, 1], fixedrange=True))
+    at = fit.summary(steps)["step"].tolist()
     marks = line_markers(fit.axis) if isinstance(fit, SparseSpectra) else {}
     return figure(
-        faint + [{**trace, "hoverinfo": "x"} for trace in bold],
+        faint + [t | {"hoverinfo": "x", "meta": step} for t, step in zip(bold, at, strict=True)],
         simulated=fit.collection.simulated,
         **_rows(_across(fit), axes),
         **marks,
         margin={"l": 44, "r": 10, "t": 58 if marks else 16, "b": 38},
-        meta={"inches": (7.2, 4.2), "steps": fit.summary(steps)["step"].tolist()},
+        meta={"inches": (7.2, 4.2)},
     )
 
 

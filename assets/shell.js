@@ -127,6 +127,10 @@
     if (event.target.id.endsWith("-collection")) setProps("revisit", { data: Date.now() });
   });
 
+  // Dash loads plotly.js late. Left alone, it draws four WebGL pixels for each of a plain screen.
+  const sharpness = { plotGlPixelRatio: Math.min(Math.max(devicePixelRatio, 1), 2) };
+  document.addEventListener("load", () => window.Plotly?.setPlotConfig(sharpness), true);
+
   window.varstar = { ...window.varstar, set, get: (name) => values[name] };
   window.dash_clientside = { ...window.dash_clientside, shell: { start, mirror } };
 })();

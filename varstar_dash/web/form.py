@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic
 
-import dash_mantine_components as dmc
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
 
 from varstar_dash.errors import VarstarError
@@ -37,8 +36,8 @@ class Form(Generic[V]):
         return {"id": self.id(name), self._prop(name): "" if value is None else value}
 
     def hidden(self, view: V, *names: str) -> html.Div:
-        """Hold the fields that clicks and drags set. An empty group is the lightest holder."""
-        return html.Div([dmc.ChipGroup([], **self.bind(view, name)) for name in names], hidden=True)
+        """Hold the fields that clicks and drags set."""
+        return html.Div([html.Data(**self.bind(view, name)) for name in names], hidden=True)
 
     def output(self, name: str) -> Output:
         """Let a callback set a field."""

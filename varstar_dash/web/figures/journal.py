@@ -96,6 +96,8 @@ def _settings(layout: dict[str, Any], name: str) -> dict[str, Any]:
 def _axes(sheet: Sheet, layout: dict[str, Any], x: str, y: str) -> Axes:
     across, up = _settings(layout, x), _settings(layout, y)
     (left, right), (bottom, top) = across.get("domain", (0, 1)), up.get("domain", (0, 1))
+    if across.get("anchor", y) != y:  # rows that share an x axis label it once
+        across = {**across, "title": {}, "showticklabels": False}
     plot = sheet.add_axes((left, bottom, right - left, top - bottom))
     for settings, axis in ((across, plot.xaxis), (up, plot.yaxis)):
         axis.set_label_text(_text(settings.get("title", {}).get("text", "")))

@@ -1,6 +1,7 @@
 """One star's light curve: folded, unfolded and as a thumbnail."""
 
 from collections.abc import Sequence
+from typing import Any
 from urllib.parse import quote
 
 import numpy as np
@@ -24,24 +25,26 @@ def _some(count: int, most: int = _MOST_POINTS) -> tuple[NDArray[np.intp], str]:
     return np.linspace(0, count - 1, most).astype(np.intp), f"{most:,} of {count:,} points drawn"
 
 
-def _points(x: NDArray[np.float64], points: Photometry, colour: str, name: str) -> list[Trace]:
-    errors = (
-        {}
-        if points.err is None
-        else {"error_y": {"array": typed(points.err), "width": 0, "thickness": 0.7, "color": FAINT}}
-    )
+def _markers(x: NDArray[np.float64], points: Photometry, colour: str) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "showlegend": False,
+        "x": typed(x, np.float64),
+        "y": typed(points.mag),
+        "marker": {"size": 3.4 if len(points) > 300 else 4.5, "color": colour},
+        "hovertemplate": "%{x:.4f}, %{y:.3f} mag<extra></extra>",
+    }
+
+
+def _error_bars(x: NDArray[np.float64], points: Photometry) -> list[dict[str, Any]]:
+    """Return all the bars as one shape. Plotly's own make a node each, which doubles a click."""
+    if points.err is None:
+        return []
+    ends = np.column_stack([x, points.mag - points.err, points.mag + points.err])
+    path = "".join("M{:.4f},{:.5f}V{:.5f}".format(*bar) for bar in ends[points.err > 0].tolist())
     return [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "name": name,
-            "showlegend": False,
-            "x": typed(x, np.float64),
-            "y": typed(points.mag),
-            "marker": {"size": 3.4 if len(points) > 300 else 4.5, "color": colour},
-            "hovertemplate": "%{x:.4f}, %{y:.3f} mag<extra></extra>",
-            **errors,
-        }
+        {"type": "path", "path": path, "layer": "below", "line": {"color": FAINT, "width": 0.8}}
     ]
 
 
@@ -75,7 +78,7 @@ def folded_figure(
     phase = fold(photometry.time[twice], period, epoch) + np.repeat([0, 1], len(some))
     points = photometry[twice]
     rejected = np.zeros(len(twice), bool) if shape is None else shape.rejected[twice]
-    traces = _points(phase[~rejected], points[~rejected], colour, "Points")
+    traces = [_markers(phase[~rejected], points[~rejected], colour)]
     cycles = np.concatenate([PHASES, PHASES + 1])
     if shape is not None:
         linear, smooth = (np.tile(shape.unscale(shape.curve(m), m), 2) for m in METHODS)
@@ -98,6 +101,7 @@ def folded_figure(
         xaxis=axis("Phase", range=[0, 2], dtick=0.5),
         yaxis=axis(_magnitude_title(band), range=_magnitude_range(points.mag)),
         showlegend=shape is not None,
+        shapes=_error_bars(phase, points),
     )
 
 
@@ -105,11 +109,12 @@ def series_figure(photometry: Photometry, *, band: str, colour: str, simulated: 
     some, note = _some(len(photometry))
     points = photometry[some]
     return figure(
-        _points(points.time, points, colour, "Points"),
+        [_markers(points.time, points, colour)],
         simulated=simulated,
         note=note,
         xaxis=axis("Time (days)", exponentformat="none"),
-        yaxis=axis(_magnitude_title(band), reverse=True),
+        yaxis=axis(_magnitude_title(band), range=_magnitude_range(points.mag)),
+        shapes=_error_bars(points.time, points),
     )
 
 

@@ -25,6 +25,7 @@ from varstar_dash.science.spectrum_classifier import (
     paper_svm,
     tuned_svm,
 )
+from varstar_dash.store.spectra import CV
 
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
@@ -155,6 +156,11 @@ def obstacle(sample: SpectraSample) -> str | None:
     inside, outside = len(set(objects[target])), len(set(objects[~target]) - set(objects[target]))
     if min(inside, outside) >= LEAST_OBJECTS:
         return None
+    if not outside and CV not in sample.target_classes:
+        return (
+            f"{sample.collection.name} has no spectra labelled CV. Import it again with --labels, "
+            "or fit one class to tell it from the others."
+        )
     return (
         f"A classifier needs {LEAST_OBJECTS} labelled objects of class {sample.target_name} and "
         f"{LEAST_OBJECTS} of other classes; {sample.collection.name} has {inside} and {outside}. "

@@ -118,9 +118,9 @@ class SpectraSample:
         flux = self.flux[positions[self.fitted[positions]]]
         if len(flux) <= components:
             raise VarstarError(
-                f"{components} components need more than the {len(flux)} spectra of class "
-                f"{', '.join(self.options.classes or ())} that there are to fit. Add classes, or "
-                "choose a range that more spectra cover."
+                f"{components} components need {components + 1} spectra of class "
+                f"{', '.join(self.options.classes or ())} to fit, and there are {len(flux)}. Add "
+                "classes, or choose a range that more spectra cover."
             )
         mean = mean_spectrum(flux)
         return mean, data_factor(centre(flux, mean))

@@ -33,10 +33,10 @@ def eigenspectra_figure(fit: SparseFit, steps: list[int] | None) -> Figure:
     sparse, dense = to_peak(fit.components(steps)), to_peak(fit.pca)
     faint, bold, axes = [], [], []
     for index, path in enumerate(fit.paths):
-        name = component_name(fit, index)
-        behind = line(fit.axis, dense[index], FAINT, "PCA" * (index == 0), width=1)
+        name = f"{component_name(fit, index)} / peak"
+        behind = line(fit.axis, dense[index], FAINT, width=1)
         faint.append(_in_row(behind, index))
-        bold.append(_in_row(line(fit.axis, sparse[index], COLOURS[index], name, width=1.3), index))
+        bold.append(_in_row(line(fit.axis, sparse[index], COLOURS[index], width=1.3), index))
         low = min(to_peak(path.vectors).min(), dense[index].min(), 0)
         axes.append(axis(name, range=[low - 0.1, 1.1], tickvals=[-1, 0, 1], fixedrange=True))
     at = fit.summary(steps)["step"].tolist()

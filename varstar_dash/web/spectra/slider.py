@@ -141,6 +141,6 @@ def _show(view: View, fit: SparseFit) -> tuple[Any, ...]:
         *_figures(view, fit),
         paths_data(fit),
         [html.B(fitted_to), rest],
-        [heading, html.Span(" scaled to their peaks; PCA in grey", className="quiet hint")],
+        [heading, html.Span(" over PCA's, in grey", className="quiet hint")],
         [sentence(note, "note") for note in fit.notes],
     )

@@ -40,6 +40,9 @@ def rows() -> Iterator[Row]:
     yield _search_row("Period search, an OGLE star (mean of one per class)", first_of_class, 3)
     century = read_light_curve(FILES / "aavso_eta_aql.csv").photometry
     yield _search_row("Period search, 95 years of η Aql", [century], 1)
+    # So short a span has few frequencies, and the fits after Lomb-Scargle take all the time.
+    sector = read_light_curve(FILES / "tess_votable_TIC455790537.vot").photometry
+    yield _search_row("Period search, three weeks of TESS", [sector], 3)
 
     reference = train_reference(ogle)
     training, one_file = median_times(

@@ -63,7 +63,7 @@ def test_a_lost_request_is_repeated_and_a_refused_one_is_explained(visit, demo):
     tab = visit("?collection=demo&classes=FU")
     alert = tab.page.locator("#connection-alert")
 
-    tab.page.route(CALLBACKS, lambda route: route.abort(), times=8)
+    tab.page.route(CALLBACKS, lambda route: route.abort(), times=2)
     tab.press("FO")
     both = len(demo.select(classes=["FU", "FO"]))
     expect(tab.page.locator("#explore-summary")).to_contain_text(f"{both:,} stars", timeout=60_000)

@@ -1,3 +1,4 @@
+import signal
 import socket
 from urllib.parse import urlsplit
 
@@ -19,7 +20,8 @@ def test_a_shared_server_makes_a_token_and_stops_cleanly(demo, tmp_path):
         assert requests.get(address).status_code == 401
         assert requests.get(served.url).status_code == 200
         family = psutil.Process(served.process.pid).children(recursive=True)
-    assert served.process.returncode == 0
+        served.process.send_signal(signal.SIGHUP)  # its terminal is closed
+        assert served.process.wait(60) == 0
     wait_until(lambda: all(map(has_ended, family)))
 
 

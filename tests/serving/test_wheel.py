@@ -10,7 +10,7 @@ from tests.serving.tab import Tab
 from tests.support import ROOT
 
 
-def test_the_wheel_alone_serves_the_styled_dashboard(demo, tmp_path):
+def test_the_wheel_alone_builds_the_demo_and_serves_it_styled(demo, tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True)
     site = tmp_path / "site"
@@ -24,8 +24,11 @@ def test_the_wheel_alone_serves_the_styled_dashboard(demo, tmp_path):
     # The mark shows that what is served comes from the wheel and not from the checkout.
     with (bundled / "assets" / "style.css").open("a") as style:
         style.write("/* from the wheel */")
-    with serving("--workers", 1, cwd=site) as served:
+    with serving(
+        "--workers", 1, cwd=tmp_path, PYTHONPATH=site, VARSTAR_HOME=tmp_path / "home"
+    ) as served:
         link = re.search(r'href="/(assets/style\.css[^"]*)"', requests.get(served.url).text)[1]
         assert requests.get(served.url + link).text.endswith("/* from the wheel */")
-        summary = Tab(served.url).open("collection=demo").text("explore-summary")
+        summary = Tab(served.url).open().text("explore-summary")
+    assert served.process.returncode == 0
     assert summary.startswith(f"{len(demo):,} stars")

@@ -138,7 +138,7 @@ def _address(listener: socket.socket, settings: Settings) -> str:
 
 @contextmanager
 def _demo_if_empty() -> Iterator[None]:
-    """Build the demo in another process while the body runs: the master must not compute."""
+    """Build the demo while the body runs, and meanwhile compile what its first fit needs."""
     from varstar_dash.store.registry import listing
 
     # A container's first process ignores SIGTERM unless it asks for it.
@@ -147,15 +147,22 @@ def _demo_if_empty() -> Iterator[None]:
         yield
         return
     click.echo("There is no collection yet, so a simulated one is being built.", err=True)
-    command = [sys.executable, "-P", "-m", "varstar_dash", "demo"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as demo:
-        try:
-            yield
-            demo.wait()
-        finally:
-            demo.terminate()
+    compiling = "from varstar_dash.web.kernels import load_kernels; load_kernels()"
+    with _alongside("-m", "varstar_dash", "demo"), _alongside("-c", compiling):
+        yield
     if not listing():
         raise VarstarError("The demo could not be built; the lines above say why.")
+
+
+@contextmanager
+def _alongside(*arguments: str) -> Iterator[None]:
+    """Run Python in another process, since the master must not compute, and wait for it."""
+    with subprocess.Popen([sys.executable, "-P", *arguments], stdout=subprocess.DEVNULL) as child:
+        try:
+            yield
+            child.wait()
+        finally:
+            child.terminate()
 
 
 def _on_desktop() -> bool:

@@ -6,17 +6,17 @@ from contextlib import suppress
 
 from flask import Flask
 
-from varstar_dash.analysis.shapes import analyse
+from varstar_dash.analysis.star import open_star
 from varstar_dash.errors import VarstarError
 from varstar_dash.web.cache import current_caches
 from varstar_dash.web.explore.fit import fitted
 from varstar_dash.web.explore.scatter import scatter_figure
 from varstar_dash.web.explore.view import PLOTS, View
+from varstar_dash.web.kernels import load_kernels
 from varstar_dash.web.parts.collection import choices
 
-_FEW_STARS = 300
 # The first page should not have to share the cores with a job process's imports.
-_JOBS_DELAY = 5.0
+_JOBS_DELAY = 8.0
 
 
 def warm_up(server: Flask) -> None:
@@ -37,5 +37,5 @@ def _warm_explore(view: View) -> None:
         result = fitted(view)
         for plot in PLOTS:
             scatter_figure(view, result, plot)
-        # A cached fit loads no kernel.
-        analyse(result.sample.subset(range(min(len(result.sample), _FEW_STARS))))
+        load_kernels()  # the fit may have come from the cache
+        open_star(result.sample.collection, result.sample.column("id").iloc[0]).rebuilt(result)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sklearn.ensemble import ExtraTreesClassifier
 
 FOLDS = 5
+_RARE = 30
 _TREES = 40
 """In each fold's forest. The classifier is the five forests together."""
 
@@ -87,7 +88,8 @@ def train(described: np.ndarray, labels: np.ndarray, *, seed: int = 0) -> Classi
         votes[held] = forest.predict_proba(described[held])
 
     # Platt's soft targets: n stars called rightly do not show an error rate below 1 / n.
-    doubt = 1 / (len(labels) + 2)
+    # A rare class answers for itself, since the many stars of others say little about it.
+    doubt = 1 / (np.where(counts < _RARE, counts, len(labels))[labels, None] + 2)
     right = np.eye(len(counts))[labels]
     targets = weights[:, None] * (right * (1 - doubt) + (1 - right) * doubt / (len(counts) - 1))
 

@@ -177,11 +177,15 @@ def _write_fits(
 def _astropy_table(frame: pd.DataFrame) -> "Table":
     from astropy.table import Column, Table
 
+    def text(values: pd.Series) -> np.ndarray:
+        codes, names = pd.factorize(values)  # a missing value is −1, the last name
+        return np.array([*map(_ascii, names), ""], dtype=bytes)[codes]
+
     def array(values: pd.Series) -> np.ndarray:
         if pd.api.types.is_numeric_dtype(values):
             return values.to_numpy()
-        codes, names = pd.factorize(values)  # a missing value is −1, the last name
-        return np.array([*map(_ascii, names), ""], dtype=bytes)[codes]
+        starts = range(0, len(values) + 1, _BATCH)
+        return np.concatenate([text(values.iloc[start : start + _BATCH]) for start in starts])
 
     columns = [
         Column(array(values), name=name, unit=_UNITS.get(name), copy=False)

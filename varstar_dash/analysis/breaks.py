@@ -12,11 +12,12 @@ from varstar_dash.analysis.quantities import describe, quantity
 from varstar_dash.analysis.shapes import Analysis, analyse
 from varstar_dash.errors import VarstarError
 from varstar_dash.progress import Progress, silent
-from varstar_dash.resources import bundled
+from varstar_dash.resources import data_table
 from varstar_dash.science.breaks import FEWEST_STARS, Break, BreakSearch, Candidate
 from varstar_dash.science.folding import Method
 from varstar_dash.science.threads import serial_blas
 from varstar_dash.store.sample import Sample
+from varstar_dash.words import counted
 
 FOURIER = ("r21", "phi21", "r31", "phi31")
 ANGLES = ("phi21", "phi31")
@@ -58,10 +59,8 @@ class Breaks:
     def __repr__(self) -> str:
         sample = self.analysis.sample
         places = ", ".join(f"{place:.3f}" for place in self.table["log_period"])
-        return (
-            f"<Breaks of {len(sample):,} {'simulated ' * sample.collection.simulated}stars: "
-            f"{f'log P = {places}' if places else 'none'}>"
-        )
+        stars = counted(len(sample), "star", simulated=sample.collection.simulated)
+        return f"<Breaks of {stars}: {f'log P = {places}' if places else 'none'}>"
 
 
 @serial_blas()
@@ -84,7 +83,7 @@ def breaks(
     numbers = range(1, min(analysis.components, _MOST_COMPONENTS) + 1)
     names = [*(f"{kind}{number}" for kind in ("pc", "ic") for number in numbers), *FOURIER]
     search = BreakSearch(
-        np.log10(sample.stars["period"].to_numpy()),
+        np.log10(sample.column("period").to_numpy()),
         np.array([series(analysis, name) for name in names]),
         angles=np.isin(names, ANGLES),
         seed=seed,
@@ -114,7 +113,7 @@ def series(analysis: Analysis, name: str) -> NDArray[np.float64]:
 
 def quoted_periods(galaxy: str, star_class: str) -> pd.DataFrame:
     """Return the breaks that the literature quotes: `label`, `source` and a range of log P."""
-    table = pd.read_csv(bundled("data") / "resonances.csv")
+    table = data_table("resonances.csv")
     here = table["galaxies"].map(lambda names: galaxy in names.split())
     chosen = table[here & (table["class"] == star_class)]
     return chosen[["label", "log_period_min", "log_period_max", "source"]].reset_index(drop=True)
@@ -122,13 +121,13 @@ def quoted_periods(galaxy: str, star_class: str) -> pd.DataFrame:
 
 def _require_searchable(sample: Sample) -> None:
     require_stars(sample, FEWEST_STARS, "a search for breaks")
-    classes = sample.stars["class"].unique()
+    classes = sample.column("class").unique()
     if len(classes) > 1:
         raise VarstarError(
             f"This selection mixes {', '.join(classes)}, and where one class gives way to another "
             "would pass for a break: choose one class."
         )
-    if np.ptp(np.quantile(sample.stars["period"], [0.05, 0.95])) == 0:
+    if np.ptp(np.quantile(sample.column("period"), [0.05, 0.95])) == 0:
         raise VarstarError("These stars share one period: breaks need a range of periods.")
 
 
@@ -149,7 +148,7 @@ def _scores(item: Candidate, names: list[str]) -> dict[str, Any]:
 def _probe_quoted(
     sample: Sample, search: BreakSearch, found: list[Break], names: list[str], progress: Progress
 ) -> pd.DataFrame:
-    galaxies, star_class = sample.stars["galaxy"].unique(), sample.stars["class"].iloc[0]
+    galaxies, star_class = sample.column("galaxy").unique(), sample.column("class").iloc[0]
     quoted = pd.concat(quoted_periods(galaxy, star_class) for galaxy in galaxies)
     quoted = quoted.drop_duplicates(ignore_index=True)
     rows = []
@@ -162,8 +161,8 @@ def _probe_quoted(
 
 
 def _notes(analysis: Analysis) -> list[str]:
-    stars, notes = analysis.sample.stars, []
-    if stars["galaxy"].nunique() > 1:
+    notes = []
+    if analysis.sample.column("galaxy").nunique() > 1:
         notes.append("Galaxies are pooled: their different periods and shapes can make a break.")
     if analysis.components > _MOST_COMPONENTS:
         notes.append(f"Only the first {_MOST_COMPONENTS} PCs and ICs were searched.")

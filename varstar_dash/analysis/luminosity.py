@@ -1,6 +1,5 @@
 """Magnitudes in any band, and period-luminosity fits per galaxy and class."""
 
-import csv
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,10 +10,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.resources import bundled
+from varstar_dash.resources import data_rows
 from varstar_dash.science.classes import CLASSES, GALAXIES, UNKNOWN, in_order
 from varstar_dash.science.period_luminosity import fit_relation, relative_modulus, wesenheit
+from varstar_dash.store.matrix import blocks_of
 from varstar_dash.store.sample import Sample
+from varstar_dash.words import counted, spelt
 
 Moduli = Mapping[str, float] | tuple[tuple[str, float], ...]
 """Distance moduli by galaxy, in magnitudes. Pairs are accepted because they are hashable."""
@@ -73,7 +74,7 @@ def magnitudes(stars: pd.DataFrame, band: str, moduli: Moduli | None = None) -> 
     """
     band = _band(band)
     i_mag, v_mag = stars["i_mag"].to_numpy(float), stars["v_mag"].to_numpy(float)
-    apparent = {"I": i_mag, "V": v_mag, "W": wesenheit(i_mag, v_mag)}[band[-1]]
+    apparent = wesenheit(i_mag, v_mag) if band[-1] == "W" else {"I": i_mag, "V": v_mag}[band[-1]]
     if not band.startswith("M_"):
         return apparent
     return apparent - stars["galaxy"].map(_moduli(stars, moduli)).to_numpy(float)
@@ -96,12 +97,17 @@ def period_luminosity(
     on_relation, exceptions = _on_relation(stars, eligible)
     usable = eligible & on_relation & np.isfinite(mag)
     if missing := int((eligible & ~np.isfinite(mag)).sum()):
-        exceptions.append(f"The fits leave out {_stars(missing)} with no {band[-1]} magnitude.")
+        exceptions.append(
+            f"The fits leave out {counted(missing, 'star')} with no {band[-1]} magnitude."
+        )
 
     residuals, used = np.full(len(stars), np.nan), np.zeros(len(stars), dtype=bool)
     rows = []
     fitted: dict[str, dict[str, tuple[NDArray, NDArray]]] = {}
-    for galaxy, name, members in _groups(stars, eligible):
+    for block in blocks_of(stars):
+        if not eligible[block.start]:
+            continue
+        galaxy, name, members = block.galaxy, block.star_class, np.arange(block.start, block.stop)
         chosen = members[usable[members]]
         relation = fit_relation(log_period[chosen], mag[chosen])
         if relation is None:
@@ -132,17 +138,13 @@ def _band(band: str) -> str:
 
 def _moduli(stars: pd.DataFrame, given: Moduli | None) -> dict[str, float]:
     """The published moduli and the user's, under the collection's spelling of each galaxy."""
-    with (bundled("data") / "distances.csv").open(encoding="utf-8") as file:
-        known = {row["galaxy"]: float(row["modulus"]) for row in csv.DictReader(file)}
+    known = {row["galaxy"]: float(row["modulus"]) for row in data_rows("distances.csv")}
     galaxies = [*GALAXIES, *stars["galaxy"].astype("category").cat.categories]
-    spelling = {name.casefold(): name for name in galaxies}
     for name, modulus in dict(given or ()).items():
-        if name.casefold() not in spelling:
-            choices = ", ".join(spelling.values())
-            raise VarstarError(f"There is no galaxy {name!r} to give a modulus: use {choices}.")
+        (galaxy,) = spelt(name, galaxies, owner="For distance moduli, the sample", what="galaxy")
         if not 0 <= modulus <= 50:
             raise VarstarError(f"A distance modulus is 0 to 50 mag, but {name}'s is {modulus:g}.")
-        known[spelling[name.casefold()]] = float(modulus)
+        known[galaxy] = float(modulus)
     return known
 
 
@@ -183,20 +185,8 @@ def _on_relation(
         ),
     }
     masks = {note: eligible & mask.to_numpy() for note, mask in kinds.items()}
-    notes = [note.format(_stars(mask.sum())) for note, mask in masks.items() if mask.any()]
+    notes = [note.format(counted(mask.sum(), "star")) for note, mask in masks.items() if mask.any()]
     return ~np.logical_or.reduce(list(masks.values())), notes
-
-
-def _groups(stars: pd.DataFrame, eligible: NDArray[np.bool_]) -> list[tuple[str, str, NDArray]]:
-    """Each eligible galaxy and class, with the positions of its stars."""
-    galaxy, star_class = stars["galaxy"].cat, stars["class"].cat
-    # A sample's rows come in blocks of one galaxy and class.
-    edges = (np.diff(galaxy.codes.to_numpy()) != 0) | (np.diff(star_class.codes.to_numpy()) != 0)
-    return [
-        (stars["galaxy"].iloc[block[0]], stars["class"].iloc[block[0]], block)
-        for block in np.split(np.arange(len(stars)), np.flatnonzero(edges) + 1)
-        if eligible[block[:1]].any()
-    ]
 
 
 def _relative_moduli(fitted: dict[str, dict[str, tuple[NDArray, NDArray]]]) -> pd.DataFrame:
@@ -207,7 +197,3 @@ def _relative_moduli(fitted: dict[str, dict[str, tuple[NDArray, NDArray]]]) -> p
         if (offset := relative_modulus(galaxies[near], galaxies[far]))
     ]
     return pd.DataFrame(rows, columns=["class", "galaxy", "reference", "modulus", "modulus_err"])
-
-
-def _stars(count: int) -> str:
-    return f"{count:,} star{'' if count == 1 else 's'}"

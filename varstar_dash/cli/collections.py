@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from varstar_dash.cli.common import json_option, print_json, progress_bars
+from varstar_dash.words import first_few
 
 if TYPE_CHECKING:
     from varstar_dash.store.manifest import Manifest
@@ -85,8 +86,7 @@ def _print_details(manifest: "Manifest", *, most_reasons: int | None = None) -> 
         lines.append(f"Left out: {manifest.total_left_out:,}")
     reasons = sorted(manifest.left_out.items(), key=lambda item: -len(item[1]))
     for reason, ids in reasons[:most_reasons]:
-        others = f" and {len(ids) - 1:,} more" if len(ids) > 1 else ""
-        lines.append(f"  {ids[0]}{others}: {reason}")
+        lines.append(f"  {first_few(ids, 1)}: {reason}")
     if most_reasons is not None and len(reasons) > most_reasons:
         lines.append(f"  and {len(reasons) - most_reasons:,} more reasons")
     if manifest.citations:

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from varstar_dash.cli.common import progress_bars
+from varstar_dash.words import counted
 
 
 @click.command()
@@ -24,5 +25,5 @@ def export(name: str, out: Path, replace: bool) -> None:
     collection = open_curves(name)
     with progress_bars() as progress:
         export(collection, out, replace=replace, progress=progress)
-    stars = f"{len(collection):,} {'simulated ' * collection.simulated}stars"
+    stars = counted(len(collection), "star", simulated=collection.simulated)
     click.echo(f"Wrote {stars} to {out} ({decimal(out.expanduser().stat().st_size)}).")

@@ -1,7 +1,6 @@
 """A user's table of stars, in the columns, units and class names of a collection."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -11,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.cells import MISSING, Table, column_key, listed, name_key, shorten
+from varstar_dash.formats.cells import MISSING, Table, column_key, name_key
 from varstar_dash.formats.columns import FAINTEST, aliases
-from varstar_dash.resources import bundled
+from varstar_dash.resources import data_toml
 from varstar_dash.science.classes import UNKNOWN
+from varstar_dash.words import listed, shorten
 
 _SEXAGESIMAL = re.compile(r"([-+−]?)\s*(\d+)[:hd° ]\s*(\d+)[:m'′ ]\s*(\d+(?:[.,]\d*)?)[s\"″]?")
 _MARKS = "epoch_measured", "period_searched"  # in the tables that we export
@@ -116,7 +116,7 @@ def _degrees(table: Table, column: str, *, is_ra: bool) -> np.ndarray:
 @cache
 def _spellings() -> dict[str, dict[str, str]]:
     """For each section, our name by the key of any spelling."""
-    sections = tomllib.loads((bundled("data") / "spellings.toml").read_text("utf-8"))
+    sections = data_toml("spellings.toml")
     return {
         section: {column_key(other): ours for ours, others in names.items() for other in others}
         for section, names in sections.items()

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from varstar_dash.errors import VarstarError
+from varstar_dash.words import listed, shorten
 
 NUMBER = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 COMMA_NUMBER = r"[-+]?[0-9]*,[0-9]+(?:[eE][-+]?[0-9]+)?"
@@ -39,18 +40,6 @@ def name_key(name: str) -> str:
     """Reduce a star's name to what identifies it. A spreadsheet writes the id 12 as 12.0."""
     folded = unicodedata.normalize("NFKC", name).casefold()
     return re.sub(r"^(\d+)\.0$", r"\1", " ".join(folded.split()))
-
-
-def shorten(text: object, most: int = 60) -> str:
-    """Quote a user's text in a message, without its control characters or all of its length."""
-    text = str(text)
-    return repr(text if len(text) <= most else text[: most - 1] + "…")
-
-
-def listed(names: list[str], most: int = 30) -> str:
-    """Join names for a message."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(shorten(name)[1:-1] for name in names[:most]) + more
 
 
 @dataclass(frozen=True)

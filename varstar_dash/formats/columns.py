@@ -1,7 +1,6 @@
 """Which columns of a table hold the times, the brightness and its errors."""
 
 import re
-import tomllib
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -9,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.cells import Table, column_key, listed
-from varstar_dash.resources import bundled
+from varstar_dash.formats.cells import Table, column_key
+from varstar_dash.resources import data_toml
+from varstar_dash.words import listed
 
 NO_ERRORS = "none"
 """Given as the error column, it means that errors are not to be used."""
@@ -32,10 +32,9 @@ class Columns:
     rejected: str | None = None
 
 
-@cache
 def aliases() -> dict[str, Any]:
     """Return the table of column names."""
-    return tomllib.loads((bundled("data") / "columns.toml").read_text("utf-8"))
+    return data_toml("columns.toml")
 
 
 def known_names() -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.cells import Table, listed, name_key, shorten
+from varstar_dash.formats.cells import Table, name_key
 from varstar_dash.formats.columns import (
     find_columns,
     find_labels,
@@ -21,6 +21,7 @@ from varstar_dash.formats.points import Points, read_points
 from varstar_dash.formats.source import Source
 from varstar_dash.formats.table import read_table
 from varstar_dash.science.photometry import Photometry
+from varstar_dash.words import counted, listed, shorten
 
 FEWEST_POINTS = 5
 _ROUNDED_ID = r"\d[.,]\d+[eE]\+\d\d"
@@ -51,11 +52,11 @@ class LightCurve:
     def summary(self) -> str:
         """Say in one sentence what was read."""
         used = [self.time_column, self.mag_column, *filter(None, [self.err_column])]
-        text = f"{len(self.photometry):,} {'simulated ' * self.simulated}points"
+        text = counted(len(self.photometry), "point", simulated=self.simulated)
         text += f" of {self.star}" if self.star else ""
         text += f" in band {self.band}" if self.band else ""
         text += f", from columns {', '.join(used)}"
-        return text + (f"; dropped: {_counted(self.dropped)}." if self.dropped else ".")
+        return text + (f"; dropped: {_reasons(self.dropped)}." if self.dropped else ".")
 
     def as_dict(self) -> dict[str, Any]:
         """Return everything but the points, for JSON."""
@@ -223,9 +224,9 @@ class CurveTable:
         name, columns = self.table.name, points.columns
         time, mag = points.time[rows], points.mag[rows]
         if len(rows) < FEWEST_POINTS:
-            why = f" (dropped: {_counted(dropped)})" if dropped else ""
+            why = f" (dropped: {_reasons(dropped)})" if dropped else ""
             raise VarstarError(
-                f"{name} has {len(rows)} usable point{'s' * (len(rows) != 1)}{why}. A light curve "
+                f"{name} has {counted(len(rows), 'usable point')}{why}. A light curve "
                 f"needs at least {FEWEST_POINTS}."
             )
         for column, values in (columns.mag, mag), (columns.time, time):
@@ -253,7 +254,7 @@ def _ranked(counts: dict[str, int]) -> dict[str, int]:
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
 
-def _counted(dropped: dict[str, int]) -> str:
+def _reasons(dropped: dict[str, int]) -> str:
     return ", ".join(f"{reason} ({count:,})" for reason, count in dropped.items())
 
 

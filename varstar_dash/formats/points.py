@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.cells import Table, column_key, shorten
+from varstar_dash.formats.cells import Table, column_key
 from varstar_dash.formats.columns import CHOOSE, FAINTEST, Columns, aliases
+from varstar_dash.words import shorten
 
 _MAG_PER_FRACTION = 2.5 / np.log(10)
 _ZERO_POINTS = {"ujy": 23.9, "mjy": 16.4, "njy": 31.4, "jy": 8.9}  # AB magnitudes

@@ -1,6 +1,5 @@
 """Which files in a folder belong to which star of a catalogue."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -15,6 +14,7 @@ from varstar_dash.formats.cells import name_key
 from varstar_dash.formats.columns import band_names
 from varstar_dash.formats.light_curve import CurveTable
 from varstar_dash.sources.curve_stars import Bands, read_bands
+from varstar_dash.sources.walking import is_hidden, walk
 
 _EXTENSIONS = re.compile(r"(\.[a-z][a-z0-9]{0,6})?(\.(gz|bz2|xz|zip))?$", re.IGNORECASE)
 
@@ -107,12 +107,8 @@ def _read_file(star: str, path: Path, unnamed: str, columns: Mapping[str, str | 
 
 
 def _files_under(folder: Path) -> list[Path]:
-    found, seen = [], set()
-    for top, below, names in os.walk(folder, followlinks=True):
-        if (real := Path(top).resolve()) in seen:  # a link that leads back up
-            below.clear()
-            continue
-        seen.add(real)
-        below[:] = sorted(name for name in below if not name.startswith((".", "__MACOSX")))
-        found += [Path(top, name) for name in sorted(names) if not name.startswith(".")]
+    found = []
+    for top, below, names in walk(folder):
+        below[:] = [name for name in below if not is_hidden(name)]
+        found += [top / name for name in names if not is_hidden(name)]
     return found

@@ -11,7 +11,7 @@ import pandas as pd
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.binary_table import unnest
 from varstar_dash.formats.catalogue import Catalogue, catalogue_names, read_catalogue
-from varstar_dash.formats.cells import Table, listed, name_key, shorten
+from varstar_dash.formats.cells import Table, name_key
 from varstar_dash.formats.columns import is_simulated, known_names
 from varstar_dash.formats.light_curve import CurveTable
 from varstar_dash.formats.nested import NestedFile, own_photometry
@@ -25,6 +25,7 @@ from varstar_dash.sources.curve_stars import BandChoice, Bands, Star, read_bands
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.manifest import Origin
 from varstar_dash.store.registry import require_free
+from varstar_dash.words import listed, shorten
 
 MANY_STARS = Limits(megabytes=500, rows=20_000_000)
 """For a catalogue or a long table, which is held in memory. Nested Parquet has no limit."""

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.progress import Progress, silent
+from varstar_dash.resources import data_table
 from varstar_dash.science.photometry import Photometry
 from varstar_dash.sources.build import build_collection
 from varstar_dash.sources.chunks import Chunk, Series
-from varstar_dash.sources.demo_populations import draw_catalogue, read_table, survey_counts
+from varstar_dash.sources.demo_populations import draw_catalogue, survey_counts
 from varstar_dash.sources.demo_shapes import variation
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.manifest import Origin
@@ -122,5 +123,5 @@ def _measure(true: NDArray, band: str, rng: np.random.Generator) -> tuple[NDArra
 
 @cache
 def _noise_law(band: str) -> tuple[NDArray, NDArray]:
-    law = read_table("noise").query("band == @band")
+    law = data_table("demo/noise.csv").query("band == @band")
     return law["mag"].to_numpy(), np.log(law["err"].to_numpy())

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from varstar_dash.resources import bundled
+from varstar_dash.resources import data_table
 from varstar_dash.science.classes import CLASSES
 
 Counts = Mapping[tuple[str, str], int]
@@ -38,10 +38,6 @@ def survey_counts(scale: str, stars: int | None = None) -> Counts:
     return dict(zip(keys, counts.tolist(), strict=True))
 
 
-def read_table(name: str) -> pd.DataFrame:
-    return pd.read_csv(bundled("data") / "demo" / f"{name}.csv")
-
-
 def draw_catalogue(counts: Counts, rng: np.random.Generator) -> pd.DataFrame:
     """Draw the stars, one population after another.
 
@@ -49,8 +45,8 @@ def draw_catalogue(counts: Counts, rng: np.random.Generator) -> pd.DataFrame:
     `vigour` (amplitude over the usual one at that period) and `shape_period` (the log P at which
     an LMC star has this one's shape).
     """
-    populations, trends = read_table("populations"), read_table("trends")
-    populations["galaxy"] = populations["field"].replace({"BLG": "MW", "GD": "MW"})
+    populations, trends = data_table("demo/populations.csv"), data_table("demo/trends.csv")
+    populations = populations.assign(galaxy=populations["field"].replace({"BLG": "MW", "GD": "MW"}))
     key = ["field", "class", "subtype"]
     by_population = trends.groupby(key)
     parts, sizes, rows = [], [], []

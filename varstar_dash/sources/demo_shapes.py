@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from varstar_dash.sources.demo_populations import read_table
+from varstar_dash.resources import data_table
 
 Curves = Callable[[NDArray], NDArray]
 """From phases to magnitudes, in any unit and with any zero."""
@@ -85,7 +85,7 @@ def _templates() -> dict[str, tuple[NDArray, NDArray]]:
                 * np.exp(1j * rows.filter(like="phi").to_numpy())
             ).T,
         )
-        for name, rows in read_table("shapes").groupby("class")
+        for name, rows in data_table("demo/shapes.csv").groupby("class")
     }
 
 

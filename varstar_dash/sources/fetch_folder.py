@@ -14,6 +14,7 @@ from varstar_dash.errors import VarstarError
 from varstar_dash.sources.download import NOT_FOUND, Failure, Remote
 from varstar_dash.store.home import home
 from varstar_dash.store.pointer import names
+from varstar_dash.words import first_few
 
 _SHELF_LIFE = 14 * 86400  # seconds; archives revise their files in place
 
@@ -47,10 +48,7 @@ class Download:
         by_reason: dict[str, list[str]] = {}
         for file, failure in self.failures.items():
             by_reason.setdefault(failure.reason, []).append(file)
-        return " ".join(
-            f"{', '.join(files[:6])}{f' and {len(files) - 6:,} more' * (len(files) > 6)}: {reason}."
-            for reason, files in by_reason.items()
-        )
+        return " ".join(f"{first_few(files, 6)}: {reason}." for reason, files in by_reason.items())
 
     def provenance(self) -> dict[str, str]:
         """Describe the gaps, for the manifest."""

@@ -1,9 +1,8 @@
 """Download a choice of galaxies and classes from the OGLE archive, and import it."""
 
-import csv
 import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,7 @@ from rich.filesize import decimal
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.ogle import TABLES, read_folder
 from varstar_dash.progress import Progress, silent
-from varstar_dash.resources import bundled
+from varstar_dash.resources import data_rows
 from varstar_dash.science.classes import CLASSES
 from varstar_dash.sources.download import (
     NOT_FOUND,
@@ -28,6 +27,7 @@ from varstar_dash.sources.fetch_folder import Download, resumable
 from varstar_dash.sources.ogle import import_ogle
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.registry import require_free
+from varstar_dash.words import spelt
 
 ARCHIVE = "https://www.astrouw.edu.pl/ogle/"
 
@@ -68,8 +68,8 @@ def fetch_ogle(
     if galaxies is None and classes is None:
         classes = ["FU", "FO"]
     choices = _choose_folders(
-        _spelt(galaxies or ["LMC", "SMC"], _FIELDS, "galaxy"),
-        _spelt(classes or CLASSES, CLASSES, "class"),
+        spelt(galaxies or ["LMC", "SMC"], _FIELDS, owner="OGLE", what="galaxy"),
+        spelt(classes or CLASSES, CLASSES, owner="OGLE", what="class"),
         survey,
     )
     with resumable(source, choices) as download, closing(Downloader(progress)) as downloader:
@@ -98,21 +98,13 @@ def fetch_ogle(
         )
 
 
-def _spelt(given: Iterable[str], known: Iterable[str], what: str) -> list[str]:
-    spellings = {name.casefold(): name for name in known}
-    for name in given:
-        if name.casefold() not in spellings:
-            choices = ", ".join(spellings.values())
-            raise VarstarError(f"OGLE has no {what} {name!r}. Choose from {choices}.")
-    return [spellings[name.casefold()] for name in given]
-
-
 def _choose_folders(
     galaxies: list[str], classes: list[str], survey: int | None
 ) -> list[list[_Folder]]:
     """For each field and kind of star, list the folders that hold it, the preferred first."""
-    with (bundled("data") / "ogle_archive.csv").open(encoding="utf-8") as file:
-        rows = sorted(csv.DictReader(file), key=lambda row: int(row["survey"]) != (survey or 4))
+    rows = sorted(
+        data_rows("ogle_archive.csv"), key=lambda row: int(row["survey"]) != (survey or 4)
+    )
     fields = {field for galaxy in galaxies for field in _FIELDS[galaxy]}
     choices: dict[tuple[str, str], list[_Folder]] = {}
     for row in rows:

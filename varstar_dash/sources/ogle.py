@@ -1,6 +1,5 @@
 """Importing a tree of the OGLE archive, or one folder of it."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
@@ -16,6 +15,7 @@ from varstar_dash.progress import Progress, silent
 from varstar_dash.sources.build import build_collection
 from varstar_dash.sources.chunks import Chunk, Series
 from varstar_dash.sources.ogle_citations import citations_for
+from varstar_dash.sources.walking import walk
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.manifest import Origin
 from varstar_dash.store.registry import require_free
@@ -100,17 +100,11 @@ def _find_folders(root: Path) -> list[Path]:
     if not root.is_dir():
         problem = "is a file" if root.exists() else "does not exist"
         raise VarstarError(f"{root} {problem}. Give a folder of the OGLE archive, or one above it.")
-    found, seen = [], set()
-    for top, below, _ in os.walk(root, followlinks=True):
-        folder = Path(top)
-        if folder.resolve() in seen:
-            below.clear()
-            continue
-        seen.add(folder.resolve())
+    found = []
+    for folder, below, _ in walk(root):
         if tables_in(folder):
             found.append(folder)
             below[:] = [name for name in below if not name.startswith(("phot", "fcharts"))]
-        below.sort()
     if not found:
         raise VarstarError(
             f"There is no OGLE table in or under {root}. Put one of {', '.join(TABLES)} beside "

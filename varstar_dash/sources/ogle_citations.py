@@ -1,10 +1,8 @@
 """The papers that OGLE asks the users of each catalogue to cite."""
 
-import csv
-
 import pandas as pd
 
-from varstar_dash.resources import bundled
+from varstar_dash.resources import data_rows
 
 _KEYS = ["survey", "field", "class"]
 _REMINDER = "The OGLE papers named in each catalogue's README"
@@ -12,8 +10,7 @@ _REMINDER = "The OGLE papers named in each catalogue's README"
 
 def citations_for(stars: pd.DataFrame) -> tuple[str, ...]:
     """Return the papers behind the photometry and the catalogues that these stars are in."""
-    with (bundled("data") / "ogle_citations.csv").open(encoding="utf-8") as file:
-        papers = list(csv.DictReader(file))
+    papers = data_rows("ogle_citations.csv")
     cited, complete = set(), True
     for values in stars[_KEYS].drop_duplicates().itertuples(index=False):
         matches = [

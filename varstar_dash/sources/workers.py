@@ -1,6 +1,5 @@
 """Running the chunks of an import on this machine's cores or on a Dask cluster."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from varstar_dash import __version__
+from varstar_dash.cores import usable_cores
 from varstar_dash.errors import VarstarError
 from varstar_dash.sources.chunks import Chunk, Ephemerides, Fitted, fit_chunk
 
@@ -35,8 +35,7 @@ def fit_chunks(
 @contextmanager
 def _threads(ephemerides: Ephemerides) -> Iterator[tuple[Callable[[Chunk], Any], int]]:
     """Threads suffice, as the parser and the fits release the interpreter's lock."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = min(cores or 1, _MOST_THREADS)
+    workers = min(usable_cores(), _MOST_THREADS)
     pool = ThreadPoolExecutor(workers)
     try:
         yield (lambda chunk: pool.submit(fit_chunk, chunk, ephemerides)), workers

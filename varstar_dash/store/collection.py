@@ -19,6 +19,7 @@ from varstar_dash.store.matrix import Block, blocks_of, matrix_file, read_moment
 from varstar_dash.store.sample import Sample
 from varstar_dash.store.series import SeriesReader
 from varstar_dash.store.stored import Stored
+from varstar_dash.words import spelt
 
 STARS_FILE = "stars.parquet"
 
@@ -108,19 +109,10 @@ class Collection(Stored):
         return Sample(self, np.flatnonzero(chosen))
 
     def _known(self, column: str, names: Iterable[str] | None) -> set[str]:
-        known = list(self._stars[column].cat.categories)
-        if names is None:
-            return set(known)
-        spellings = {name.casefold(): name for name in known} | {name: name for name in known}
-        found = set()
-        for name in [names] if isinstance(names, str) else map(str, names):
-            match = spellings.get(name, spellings.get(name.strip().casefold()))
-            if match is None:
-                raise VarstarError(
-                    f"{self.name!r} has no {column} {name[:80]!r}. Choose from {', '.join(known)}."
-                )
-            found.add(match)
-        return found
+        known = self._stars[column].cat.categories.tolist()
+        return set(
+            known if names is None else spelt(names, known, owner=repr(self.name), what=column)
+        )
 
     def _named(self, ids: list[str]) -> np.ndarray:
         named = pc.is_in(self._ids, pa.array(ids, self._ids.type)).to_numpy().copy()

@@ -56,5 +56,9 @@ class Manifest:
         """The number of entries left out."""
         return sum(map(len, self.left_out.values()))
 
+    def identity(self) -> dict[str, str]:
+        """Return what names these data in the header of an export."""
+        return {"collection": self.name, "content_id": self.content_id}
+
     def __repr__(self) -> str:
         return f"<Manifest of {self.name!r}: {self.total:,} {self.noun}, {self.content_id}>"

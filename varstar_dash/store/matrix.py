@@ -40,6 +40,7 @@ def blocks_of(stars: pd.DataFrame) -> tuple[Block, ...]:
     return tuple(
         Block(galaxy[start], star_class[start], start, stop)
         for start, stop in pairwise([0, *changes.tolist(), len(stars)])
+        if stop > start
     )
 
 

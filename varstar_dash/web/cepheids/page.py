@@ -38,7 +38,7 @@ def register(app: Dash) -> None:
 
 def _fit_of_its_column(view: View, star: Star) -> Analysis:
     sample = samples(view).get(star.values["galaxy"])
-    if sample is None or star.row not in sample.rows:
+    if sample is None or sample.position(star.row) is None:
         raise VarstarError(f"{view.star} is in none of the columns.")
     return fitted(view, sample)
 

@@ -67,7 +67,7 @@ def register_scores(app: Dash) -> None:
         start=start,
         show=show,
     )
-    register_table(app, FORM, FORM.id("breaks"), FIT, lambda v, kind: _file(v, kind, "table"))
+    register_table(app, FORM, FORM.id("breaks"), FIT, lambda v, kind: _file(v, kind, "breaks"))
     register_table(app, FORM, FORM.id("probes"), FIT, lambda v, kind: _file(v, kind, "quoted"))
 
 
@@ -135,7 +135,10 @@ def _file(view: View, kind: str, which: str) -> tuple[str, bytes]:
     results = _searchable(everything)
     if not results:
         raise VarstarError(str(next(iter(everything.values()))))
-    tables = {galaxy: getattr(result, which) for galaxy, result in results.items()}
+    tables = {
+        galaxy: result.quoted if which == "quoted" else result.table
+        for galaxy, result in results.items()
+    }
     parameters = {
         f"{galaxy}_{name}": value
         for galaxy, result in results.items()
@@ -149,4 +152,4 @@ def _file(view: View, kind: str, which: str) -> tuple[str, bytes]:
         citations=manifest.citations,
         simulated=manifest.simulated,
     )
-    return f"{view.collection}-{view.mode}-{which.replace('table', 'breaks')}", content
+    return f"{view.collection}-{view.mode}-{which}", content

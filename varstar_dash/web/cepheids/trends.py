@@ -17,6 +17,7 @@ from varstar_dash.web.parts.downloads import register_figure
 from varstar_dash.web.parts.gallery import class_colours
 from varstar_dash.web.parts.panels import plot_panel
 from varstar_dash.web.views import defaults, to_query
+from varstar_dash.words import counted
 
 _ROWS = ("pc", "ic", "fourier")
 _MARKS = ("median", "found", "quoted")
@@ -79,7 +80,7 @@ def _figure(view: View, *, with_breaks: bool, budget: int | None) -> Figure:
         result, star_class = results.get(galaxy), sample.column("class").iloc[0]
         columns.append(
             Column(
-                title=f"{galaxy} {star_class}, {len(sample):,} star{'s' * (len(sample) > 1)}",
+                title=f"{galaxy} {star_class}, {counted(len(sample), 'star')}",
                 ids=sample.column("id"),
                 log_period=np.log10(sample.column("period").to_numpy()),
                 rows={name: _values(view, sample, name) for name in names},

@@ -10,9 +10,9 @@ from dash import html
 from varstar_dash.science.classes import CLASS_NAMES, UNKNOWN
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.manifest import Manifest
-from varstar_dash.web.data.overview import noun
 from varstar_dash.web.figures.palette import colours
 from varstar_dash.web.parts.panels import facts
+from varstar_dash.words import first_few
 
 _REASONS_SHOWN = 50
 _IDS_SHOWN = 6
@@ -29,7 +29,7 @@ def heading(manifest: Manifest) -> list[Any]:
         html.A(f"Open in {title}", href=f"{path}?{query}", className="route button")
         for title, path in pages.items()
     ]
-    mark = html.Span(f"Simulated data: none of these {noun(manifest)} is real", className="badge")
+    mark = html.Span(f"Simulated data: none of these {manifest.noun} is real", className="badge")
     name = html.Div([html.H2(manifest.name), *[mark] * manifest.simulated], className="push named")
     return [name, *links]
 
@@ -96,8 +96,7 @@ def left_out_table(manifest: Manifest, text: str) -> list[Any]:
         return [html.P(words, className="caption")]
     rows = []
     for reason, ids in list(found.items())[:_REASONS_SHOWN]:
-        more = f" and {len(ids) - _IDS_SHOWN:,} more" if len(ids) > _IDS_SHOWN else ""
-        examples = html.Div(", ".join(ids[:_IDS_SHOWN]) + more, className="quiet")
+        examples = html.Div(first_few(ids, _IDS_SHOWN), className="quiet")
         rows.append(html.Tr([html.Td(f"{len(ids):,}"), html.Td([reason, examples])]))
     table = html.Table(html.Tbody(rows), className="listing reasons")
     hidden = len(found) - _REASONS_SHOWN

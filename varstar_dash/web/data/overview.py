@@ -21,10 +21,6 @@ _COMMANDS = {
 _HEADINGS = "Collection", "Holds", "Classes", "Left out", "On disk", "Built (UTC)"
 
 
-def noun(manifest: Manifest) -> str:
-    return "stars" if manifest.kind == "curves" else "spectra"
-
-
 def collections_table(
     manifests: Mapping[str, Manifest], unreadable: Mapping[str, str], chosen: str
 ) -> list[Any]:
@@ -46,7 +42,7 @@ def _row(manifest: Manifest, is_chosen: bool) -> html.Tr:
     )
     cells: list[Any] = [
         [name, *[html.Span("simulated", className="badge")] * manifest.simulated],
-        f"{manifest.total:,} {noun(manifest)}",
+        f"{manifest.total:,} {manifest.noun}",
         _class_bar(manifest.counts),
         f"{manifest.total_left_out:,}",
         decimal(manifest.size),

@@ -135,7 +135,7 @@ def _left_out_file(view: View, format: Any) -> tuple[str, bytes]:
     content = table_bytes(
         pd.DataFrame(rows, columns=["id", "reason"], dtype="str"),
         format,
-        parameters={"collection": manifest.name, "content_id": manifest.content_id},
+        parameters=manifest.identity(),
         citations=manifest.citations,
         simulated=manifest.simulated,
     )

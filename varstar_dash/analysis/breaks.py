@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from varstar_dash.analysis.components import require_stars
+from varstar_dash.analysis.checks import require_stars
 from varstar_dash.analysis.quantities import describe, quantity
 from varstar_dash.analysis.shapes import Analysis, analyse
 from varstar_dash.errors import VarstarError

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from varstar_dash.analysis.checks import require_stars
 from varstar_dash.analysis.options import Options
 from varstar_dash.errors import VarstarError
 from varstar_dash.science import pca
@@ -32,15 +33,6 @@ class Components:
 def curve_rows(sample: Sample, method: Method) -> Rows:
     """Return the curves of `sample` without copying them."""
     return Rows(sample.collection.matrix(method), sample.rows)
-
-
-def require_stars(sample: Sample, least: int, purpose: str) -> None:
-    """Refuse a sample too small for `purpose`."""
-    if len(sample) < least:
-        has = {0: "no stars", 1: "1 star"}.get(len(sample), f"{len(sample)} stars")
-        raise VarstarError(
-            f"This selection has {has}, and {purpose} needs at least {least}: widen the selection."
-        )
 
 
 @serial_blas()
@@ -82,7 +74,7 @@ def _covariance(sample: Sample, method: Method) -> Covariance:
     stored, added, dropped = [], [rows.index[:0]], [rows.index[:0]]
     for block in collection.blocks:
         first, last = np.searchsorted(rows.index, (block.start, block.stop))
-        chosen, size = rows.index[first:last], block.stop - block.start
+        chosen, size = rows.index[first:last], len(block)
         moments = collection.moments(method, block) if 2 * len(chosen) > size else None
         if moments is None:
             added.append(chosen)

@@ -8,10 +8,10 @@ from numbers import Integral
 import numpy as np
 import pandas as pd
 
-from varstar_dash.analysis.components import curve_rows, require_stars
+from varstar_dash.analysis.checks import require_stars, whole_number
+from varstar_dash.analysis.components import curve_rows
 from varstar_dash.analysis.features import feature
 from varstar_dash.analysis.membership import class_codes
-from varstar_dash.analysis.options import whole_number
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.classes import UNKNOWN
 from varstar_dash.science.folding import PIXELS

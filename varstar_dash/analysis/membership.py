@@ -10,7 +10,7 @@ from varstar_dash.store.sample import Sample
 
 def class_codes(sample: Sample) -> tuple[np.ndarray, pd.Index]:
     """Return each star's class as a position in the collection's names, and those names."""
-    classes = sample.collection.stars["class"].array
+    classes = sample.collection.column("class").array
     return classes.codes[sample.rows], classes.categories
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from varstar_dash.analysis.components import require_stars
-from varstar_dash.analysis.options import Options, whole_number
+from varstar_dash.analysis.checks import require_stars, whole_number
+from varstar_dash.analysis.options import Options
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.folding import PHASES, PIXELS, Method, align
 from varstar_dash.store.sample import Sample

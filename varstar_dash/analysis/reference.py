@@ -12,6 +12,7 @@ from varstar_dash.science.folding import align
 from varstar_dash.science.shape import Shape
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.sample import Sample
+from varstar_dash.words import first_few
 
 TRAINING_STARS = 3500
 """Shared evenly between the classes. More takes longer and gains little."""
@@ -122,9 +123,8 @@ def _unlearnt(counts: pd.Series, classes: list[str]) -> tuple[str, ...]:
     rare = counts[counts > 0].drop(classes)
     if rare.empty:
         return ()
-    names = ", ".join(f"{name} ({count})" for name, count in rare.head(8).items())
-    more = f" and {len(rare) - 8} more" if len(rare) > 8 else ""
+    names = first_few([f"{name} ({count})" for name, count in rare.items()], 8)
     return (
-        f"Too rare in the reference to be learnt, so never given as a class: {names}{more}. "
+        f"Too rare in the reference to be learnt, so never given as a class: {names}. "
         "Such stars still appear among the nearest.",
     )

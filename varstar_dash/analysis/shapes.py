@@ -8,18 +8,15 @@ import numpy as np
 import pandas as pd
 
 from varstar_dash.analysis import clusters, membership
-from varstar_dash.analysis.components import (
-    LEAST_STARS,
-    Components,
-    fit_components,
-    require_stars,
-)
+from varstar_dash.analysis.checks import require_stars
+from varstar_dash.analysis.components import LEAST_STARS, Components, fit_components
 from varstar_dash.analysis.options import Options
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.distortion import Distortion
 from varstar_dash.science.pca import MOST_AUTOMATIC, VARIANCE_SHARE
 from varstar_dash.science.threads import serial_blas
 from varstar_dash.store.sample import Sample
+from varstar_dash.words import counted
 
 __all__ = ["Analysis", "Options", "analyse"]
 
@@ -171,8 +168,7 @@ class Analysis:
         ]
         periods = self.sample.column("period")
         return {
-            "collection": collection.name,
-            "content_id": collection.key,
+            **collection.manifest.identity(),
             "stars": len(self.sample),
             "galaxies": list(dict.fromkeys(block.galaxy for block in present)),
             "classes": list(self.crosstab.index),
@@ -191,9 +187,10 @@ class Analysis:
 
     def __repr__(self) -> str:
         kept = self.explained[: self.components].sum()
+        stars = counted(len(self.sample), "star", simulated=self.sample.collection.simulated)
         return (
-            f"<Analysis of {len(self.sample):,} {'simulated ' * self.sample.collection.simulated}"
-            f"stars: {self.components} components ({kept:.1%}), {self.labels.max() + 1} clusters>"
+            f"<Analysis of {stars}: {self.components} components ({kept:.1%}), "
+            f"{self.labels.max() + 1} clusters>"
         )
 
 

@@ -6,23 +6,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from varstar_dash.cli.common import json_option, method_option, print_json, split_names
+from varstar_dash.cli.common import (
+    components_option,
+    json_option,
+    method_option,
+    print_json,
+    split_names,
+    split_range,
+)
 from varstar_dash.cli.tables import out_option, write_out
 
 if TYPE_CHECKING:
     from varstar_dash.analysis.shapes import Analysis
-
-
-def _period_range(
-    ctx: click.Context, param: click.Parameter, text: str | None
-) -> tuple[float, float] | None:
-    if text is None:
-        return None
-    try:
-        low, high = (part.strip() for part in text.split(":"))
-        return float(low or 0), float(high or math.inf)
-    except ValueError:
-        raise click.BadParameter(f"write days as MIN:MAX, MIN: or :MAX, not {text!r}.") from None
 
 
 @click.command()
@@ -30,10 +25,10 @@ def _period_range(
 @click.option("--galaxy", callback=split_names, help="Galaxies, such as LMC,SMC.  [default: all]")
 @click.option("--classes", callback=split_names, help="Classes, such as FU,FO.  [default: all]")
 @click.option(
-    "--period", callback=_period_range, metavar="MIN:MAX", help="Days; either end may be left out."
+    "--period", callback=split_range, metavar="MIN:MAX", help="Days; either end may be left out."
 )
 @method_option
-@click.option("--components", type=int, help="How many PCs and ICs.  [default: the paper's rules]")
+@components_option
 @click.option(
     "--standardise", is_flag=True, help="Use the correlation, not the covariance, matrix."
 )

@@ -5,7 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from varstar_dash.cli.common import json_option, method_option, print_json, split_names
+from varstar_dash.cli.common import (
+    components_option,
+    json_option,
+    method_option,
+    print_json,
+    split_names,
+)
 from varstar_dash.cli.tables import out_option, write_out
 
 if TYPE_CHECKING:
@@ -17,7 +23,7 @@ if TYPE_CHECKING:
 @click.option("--galaxy", callback=split_names, help="A galaxy, such as LMC.  [default: all]")
 @click.option("--classes", callback=split_names, help="One class, such as FU or FO.")
 @method_option
-@click.option("--components", type=int, help="How many PCs and ICs.  [default: the paper's rules]")
+@components_option
 @click.option("--seed", type=int, default=0, show_default=True, help="Of ICA and the bootstrap.")
 @out_option("break")
 @json_option

@@ -1,5 +1,6 @@
 """Options and output that several commands share."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,6 +12,12 @@ from varstar_dash.progress import Progress
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 name_option = click.option("--name", required=True, help="What to call the collection.")
 replace_option = click.option("--replace", is_flag=True, help="Replace a collection of that name.")
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Fit the stars on this Dask cluster."
+)
+components_option = click.option(
+    "--components", type=int, help="How many PCs and ICs.  [default: the paper's rules]"
+)
 method_option = click.option(
     "--method",
     type=click.Choice(["linear", "smooth"], case_sensitive=False),
@@ -25,6 +32,19 @@ def split_names(ctx: click.Context, param: click.Parameter, text: str | None) ->
     if text is None:
         return None
     return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def split_range(
+    ctx: click.Context, param: click.Parameter, text: str | None
+) -> tuple[float, float] | None:
+    """Read an option such as `--period 1:10`. An end that is left out sets no limit."""
+    if text is None:
+        return None
+    try:
+        low, high = (part.strip() for part in text.split(":"))
+        return float(low or 0), float(high or math.inf)
+    except ValueError:
+        raise click.BadParameter(f"write two numbers as MIN:MAX, not {text!r}.") from None
 
 
 def print_json(value: Any) -> None:

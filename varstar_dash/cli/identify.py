@@ -54,7 +54,7 @@ def identify(
     for failure in failures:
         click.echo(f"Error: {failure.error}", err=True)
     if out:
-        parameters = {"reference": collection.name, **options}
+        parameters = {"reference": collection.name, "content_id": collection.key, **options}
         write_out(out, analysis.results_table(results), parameters, collection)
     if failures:
         raise SystemExit(1)

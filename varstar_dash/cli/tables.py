@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from varstar_dash.words import counted
+
 if TYPE_CHECKING:
     import pandas as pd
 
     from varstar_dash.store.stored import Stored
 
 
-def out_option(row: str) -> Callable[[Any], Any]:
-    """The option for a table with a line for each `row`. A bad path is refused before any work."""
+def table_option(flag: str, help: str) -> Callable[[Any], Any]:
+    """An option that names a file for a table. A bad path is refused before any work."""
 
     def checked(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
         if path is not None:
@@ -22,12 +24,13 @@ def out_option(row: str) -> Callable[[Any], Any]:
             format_of(path)
         return path
 
-    return click.option(
-        "--out",
-        type=click.Path(dir_okay=False, path_type=Path),
-        callback=checked,
-        help=f"Write a row for each {row} to a .csv, .ecsv or .fits file.",
-    )
+    kind = click.Path(dir_okay=False, path_type=Path)
+    return click.option(flag, type=kind, callback=checked, help=help)
+
+
+def out_option(row: str) -> Callable[[Any], Any]:
+    """`--out`, for a table with a line for each `row`."""
+    return table_option("--out", f"Write a row for each {row} to a .csv, .ecsv or .fits file.")
 
 
 def write_out(
@@ -38,4 +41,4 @@ def write_out(
 
     citations, simulated = collection.manifest.citations, collection.simulated
     save_table(table, path, parameters=parameters, citations=citations, simulated=simulated)
-    click.echo(f"Wrote {len(table):,} {'row' if len(table) == 1 else 'rows'} to {path}.", err=True)
+    click.echo(f"Wrote {counted(len(table), 'row')} to {path}.", err=True)

@@ -1,8 +1,8 @@
 """Exact nearest neighbours by matrix products, which beat a tree in thirty dimensions."""
 
 import numpy as np
-from numba import njit
 
+from varstar_dash.science.kernel import kernel
 from varstar_dash.science.rows import Rows
 from varstar_dash.science.threads import in_parallel
 
@@ -29,7 +29,7 @@ def neighbour_distances(queries: np.ndarray, references: Rows, count: int) -> np
     return np.concatenate(in_parallel(search, range(0, len(queries), _QUERIES)))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _keep_least(products: np.ndarray, lengths: np.ndarray, least: np.ndarray) -> None:
     """Insert each row of `products + lengths` into the same, sorted, row of `least`."""
     last = least.shape[1] - 1

@@ -26,14 +26,14 @@ def batch_table() -> html.Div:
 
 
 def register_batch(app: Dash) -> None:
-    def start(view: View, files: Any, edits: Any) -> Job | None:
+    def start(view: View, files: Any, _: Any) -> Job | None:
         # Edits stay out of the job, so that changing one file never waits for the others.
         unedited = [(upload, Edits()) for upload in uploads_of(files)]
         if len(unedited) < 2:
             return None
         return poll(results.rows, unedited, results.part(Setup, view), results.versions())
 
-    def show(view: View, unedited: Any, files: Any, edits: Any) -> html.Table:
+    def show(view: View, _: Any, files: Any, edits: Any) -> html.Table:
         head = html.Tr([html.Th(text) for text in ("File", "Class", "Period", "Notes")])
         body = [_line(number, row) for number, row in enumerate(_rows(view, files, edits), 1)]
         return html.Table([html.Thead(head), html.Tbody(body)])
@@ -79,7 +79,12 @@ def _file(view: View, kind: str, files: Any, edits: Any) -> tuple[str, bytes]:
     content = table_bytes(
         table_of_rows(rows),
         kind,
-        parameters={"references": list(names), "shortest": view.shortest, "longest": view.longest},
+        parameters={
+            "references": list(names),
+            "content_ids": [manifest.content_id for manifest in used],
+            "shortest": view.shortest,
+            "longest": view.longest,
+        },
         citations=[citation for manifest in used for citation in manifest.citations],
         simulated=any(manifest.simulated for manifest in used),
     )

@@ -53,14 +53,15 @@ def folded(result: Identification) -> Figure:
     if shape is None:
         unfolded = series_figure(curve.photometry, **_style(result))
         words = "Not folded: click a peak to fold it anyway"
-        note = figure([], simulated=False, note=words)["layout"]["annotations"]
+        note = figure([], simulated=curve.simulated, note=words)["layout"]["annotations"]
         return {**unfolded, "layout": {**unfolded["layout"], "annotations": note}}
     return folded_figure(curve.photometry, shape.period, shape.epoch, shape=shape, **_style(result))
 
 
 def _style(result: Identification) -> dict[str, Any]:
     colour = class_colours(open_curves(result.reference)).get(result.star_class or "", GREY)
-    return {"band": result.light_curve.band or UNKNOWN, "colour": colour, "simulated": False}
+    curve = result.light_curve
+    return {"band": curve.band or UNKNOWN, "colour": colour, "simulated": curve.simulated}
 
 
 def register_curve(app: Dash) -> None:
@@ -82,14 +83,17 @@ def register_curve(app: Dash) -> None:
     def periodogram(view: View, upload: Upload, result: Identification) -> Figure:
         search = results.search(upload, view, view)
         revision = f"{view.file} {search.period}"  # the zoom survives a refold
-        return clickable_periodogram(search.periodogram, result.period, revision)
+        simulated = result.light_curve.simulated
+        return clickable_periodogram(
+            search.periodogram, result.period, revision, simulated=simulated
+        )
 
     @plot("residuals")
     def residuals(view: View, upload: Upload, result: Identification) -> Figure:
         if result.period is None:
             return message_figure("Without a period there are no residuals.")
         left = residual_periodogram(result.light_curve.photometry, result.period)
-        return periodogram_figure(left, simulated=False)
+        return periodogram_figure(left, simulated=result.light_curve.simulated)
 
     @plot("series")
     def series(view: View, upload: Upload, result: Identification) -> Figure:
@@ -132,4 +136,5 @@ def _place(view: View, upload: Upload, result: Identification) -> Figure:
     }
     axes = [(describe(name).title, quantity(fit, name)) for name in (view.x, view.y)]
     place = float(own[view.x]), float(own[view.y])
-    return among_figure(collection.stars, axes, place, upload.name, simulated=collection.simulated)
+    simulated = collection.simulated or result.light_curve.simulated
+    return among_figure(collection.stars, axes, place, upload.name, simulated=simulated)

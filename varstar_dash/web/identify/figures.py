@@ -18,9 +18,11 @@ _PEAKS, _MARKED = 80, 6
 _KEYED = 8
 
 
-def clickable_periodogram(periodogram: Periodogram, period: float | None, revision: str) -> Figure:
+def clickable_periodogram(
+    periodogram: Periodogram, period: float | None, revision: str, *, simulated: bool
+) -> Figure:
     """Only peaks answer the pointer, so a click near one lands on it. `period` is marked."""
-    drawn = periodogram_figure(periodogram, simulated=False)
+    drawn = periodogram_figure(periodogram, simulated=simulated)
     (curve,) = drawn["data"]
     peaks = periodogram.peaks(_PEAKS)
     tops = {

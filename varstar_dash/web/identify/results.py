@@ -120,6 +120,7 @@ def _search(upload: Upload, reading: Reading, shortest: float, longest: float) -
 
 
 def _row(upload: Upload, edits: Edits, setup: Setup, held: tuple[str, ...]) -> dict[str, Any]:
+    """`held` serves only as a part of the cache key."""
     try:
         result = identified(upload, edits, setup)
         return (result or scored(upload, cached(cv_model, spectra(setup)))).as_row()

@@ -1,7 +1,6 @@
 """Dropped files. The server keeps their bytes; the tab keeps their keys and the user's edits."""
 
 import base64
-import binascii
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, TypeVar
 
@@ -151,5 +150,7 @@ def _kept(arrival: _Arrival) -> Upload:
                 f"{name} was not sent. Drop files, not folders, and at most {UPLOAD_MB} MB at once."
             )
         return Upload(name, keep(base64.b64decode(arrival.content)))
-    except (VarstarError, binascii.Error) as error:
+    except VarstarError as error:
         return Upload(name, problem=str(error))
+    except ValueError:
+        return Upload(name, problem=f"{name} arrived damaged. Drop it again.")

@@ -9,13 +9,15 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from varstar_dash.analysis.components import require_stars
+from varstar_dash.analysis.checks import require_stars
+from varstar_dash.analysis.options import Options
 from varstar_dash.analysis.spectra_classification import Classification, classify, sweep
 from varstar_dash.analysis.spectra_sample import SparseOptions, SpectraSample
 from varstar_dash.analysis.spectral_lines import line_regions
 from varstar_dash.errors import VarstarError
 from varstar_dash.progress import Progress, silent
 from varstar_dash.science.dcpca import (
+    STEPS,
     SparsePath,
     covariance_factor,
     dense_components,
@@ -105,8 +107,7 @@ class SparseFit(ABC):
     def parameters(self, steps: list[int] | None = None) -> dict[str, Any]:
         """Return what identifies this fit, for the header of an export."""
         return {
-            "collection": self.collection.name,
-            "content_id": self.collection.key,
+            **self.collection.manifest.identity(),
             "analysis": "DCPCA (Bu et al. 2013, PASA 30, e24)",
             "fitted": self.count,
             **self._choices(),
@@ -124,8 +125,8 @@ class SparseFit(ABC):
     def _at(self, steps: list[int] | None) -> list[int]:
         if steps is None:
             return [path.optimum for path in self.paths]
-        if len(steps) != len(self.paths) or not all(step in range(101) for step in steps):
-            raise VarstarError(f"Give {len(self.paths)} steps from 0 to 100, not {steps}.")
+        if len(steps) != len(self.paths) or not all(step in range(STEPS) for step in steps):
+            raise VarstarError(f"Give {len(self.paths)} steps from 0 to {STEPS - 1}, not {steps}.")
         return steps
 
     def __getstate__(self) -> dict[str, Any]:
@@ -226,7 +227,7 @@ def sparse(
     collection = source.collection if isinstance(source, Sample) else source
     sample = collection.select(classes=options.classes)
     sample = sample & source if isinstance(source, Sample) else sample
-    return sparse_curves(sample, method, options, progress=progress)
+    return sparse_curves(sample, Options(method=method).method, options, progress=progress)
 
 
 def sparse_spectra(

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from varstar_dash.analysis.checks import one_of
 from varstar_dash.analysis.spectra_sample import MOST_COMPONENTS, SpectraSample
 from varstar_dash.analysis.spectral_lines import spectral_lines
 from varstar_dash.errors import VarstarError
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
 
 METHODS = {"pca": "PCA + SVM", "dcpca": "DCPCA + SVM", "tuned": "Tuned"}
+RATES = ("accuracy", "recall", "precision")
 SPLITS = 10
 COMPONENTS = 3
 LEAST_OBJECTS = 8  # of each side: four inner folds in half of them
@@ -58,10 +60,14 @@ class Classification:
         counts = self.scores[_OUTCOMES].iloc[0]
         return float((counts["false_alarms"] + counts["rejected"]) / counts.sum())
 
+    def quoted(self, method: str, rate: str) -> str:
+        """Write one of `RATES` with its standard deviation."""
+        mean, spread = self.scores.loc[method, [rate, f"{rate}_std"]]
+        return f"{mean:.3f} ± {spread:.3f}"
+
     def misclassified(self, method: str = "dcpca") -> pd.DataFrame:
         """Return the spectra that `method` ever got wrong, the most often wrong first."""
-        if method not in METHODS:
-            raise VarstarError(f"The method is one of {', '.join(METHODS)}, not {method!r}.")
+        method = one_of(method, METHODS, "The method")
         wrong = self.errors[self.errors[method] > 0]
         table = wrong.drop(columns=[*METHODS]).assign(
             wrong=wrong[method], rate=wrong[method] / wrong["tested"]

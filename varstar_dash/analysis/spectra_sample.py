@@ -8,6 +8,7 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
+from varstar_dash.analysis.checks import one_of, whole_number
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.classes import UNKNOWN
 from varstar_dash.science.dcpca import Start, data_factor
@@ -36,10 +37,9 @@ class SparseOptions:
 
     def __post_init__(self) -> None:
         for name, kind in ("normalisation", Normalisation), ("start", Start):
-            if (value := getattr(self, name)) not in get_args(kind):
-                raise VarstarError(f"{name} is one of {', '.join(get_args(kind))}, not {value!r}.")
-        if self.components not in range(1, MOST_COMPONENTS + 1):
-            raise VarstarError(f"Ask for 1 to {MOST_COMPONENTS} components, not {self.components}.")
+            object.__setattr__(self, name, one_of(getattr(self, name), get_args(kind), name))
+        count = whole_number(self.components, 1, MOST_COMPONENTS, "The number of components")
+        object.__setattr__(self, "components", count)
 
     def resolved(self, collection: SpectraCollection) -> "SparseOptions":
         """Fill in the defaults, so that equal requests are equal."""

@@ -1,18 +1,15 @@
 """The lines of cataclysmic variables, and which of them a sparse eigenspectrum keeps."""
 
-from functools import cache
-
 import numpy as np
 import pandas as pd
 
-from varstar_dash.resources import bundled
+from varstar_dash.resources import data_table
 from varstar_dash.science.line_profiles import nearest_line
 
 
-@cache
 def spectral_lines() -> pd.DataFrame:
     """Columns: name, series, vacuum (Å), and whether the tuned classifier measures the line."""
-    return pd.read_csv(bundled("data") / "spectral_lines.csv", encoding="utf-8")
+    return data_table("spectral_lines.csv")
 
 
 def line_regions(wavelength: np.ndarray) -> tuple[list[str], np.ndarray]:

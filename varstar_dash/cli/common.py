@@ -47,6 +47,11 @@ def split_range(
         raise click.BadParameter(f"write two numbers as MIN:MAX, not {text!r}.") from None
 
 
+range_option = click.option(
+    "--range", "span", metavar="MIN:MAX", callback=split_range, help="Wavelengths to analyse, in Å."
+)
+
+
 def print_json(value: Any) -> None:
     """Print `value`, which may hold NumPy arrays. NaN becomes null."""
     import orjson

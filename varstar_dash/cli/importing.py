@@ -6,8 +6,13 @@ from typing import Any
 import click
 
 from varstar_dash.cli.collections import print_imported
-from varstar_dash.cli.common import name_option, progress_bars, replace_option, scheduler_option
-from varstar_dash.cli.import_spectra import spectra
+from varstar_dash.cli.common import (
+    name_option,
+    progress_bars,
+    range_option,
+    replace_option,
+    scheduler_option,
+)
 
 
 @click.group("import")
@@ -61,4 +66,41 @@ def curves(catalogue: Path, photometry: Path | None, **options: Any) -> None:
     print_imported(collection.manifest)
 
 
-import_group.add_command(spectra)
+@import_group.command()
+@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--labels",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A table with the columns file and class, and optionally subclass and object.",
+)
+@name_option
+@replace_option
+@range_option
+@click.option("--air", is_flag=True, help="Files that do not say have wavelengths in air.")
+def spectra(
+    path: Path,
+    labels: Path | None,
+    name: str,
+    replace: bool,
+    span: tuple[float, float] | None,
+    air: bool,
+) -> None:
+    """Import a folder or tar archive of SDSS, LAMOST, IRAF or text spectra.
+
+    Classes come from --labels, else from a labels.csv beside the files, else from the headers.
+    A spectrum must cover three quarters of the range, which is 4000:9000 unless given.
+    """
+    from varstar_dash.science.spectrum import PAPER_RANGE
+    from varstar_dash.sources.spectra import import_spectra
+
+    with progress_bars() as progress:
+        collection = import_spectra(
+            path,
+            name=name,
+            labels=labels,
+            span=span or PAPER_RANGE,
+            air=air,
+            replace=replace,
+            progress=progress,
+        )
+    print_imported(collection.manifest)

@@ -10,10 +10,10 @@ from varstar_dash.cli.common import (
     method_option,
     print_json,
     progress_bars,
+    range_option,
     split_names,
 )
-from varstar_dash.cli.import_spectra import range_option
-from varstar_dash.cli.tables import out_option, write_out
+from varstar_dash.cli.tables import out_option, table_option, write_out
 from varstar_dash.errors import VarstarError
 
 if TYPE_CHECKING:
@@ -45,11 +45,7 @@ _LEAST_SHARE = 0.005  # of a vector's weight, for a line to be named in the term
 @click.option("--galaxy", callback=split_names, help="Light curves: the galaxies, as LMC,SMC.")
 @method_option
 @out_option("spectrum or star")
-@click.option(
-    "--loadings",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Save the eigenspectra likewise.",
-)
+@table_option("--loadings", "Save the eigenspectra likewise.")
 @json_option
 def sparse(
     name: str,
@@ -65,11 +61,8 @@ def sparse(
     """
     from varstar_dash.analysis import sparse as analysis
     from varstar_dash.analysis.spectra_classification import classify
-    from varstar_dash.formats.table_export import format_of
     from varstar_dash.store.opening import open_collection, open_curves
 
-    if loadings:
-        format_of(loadings)
     source = open_curves(name).select(galaxies=galaxy) if galaxy else open_collection(name)
     with progress_bars() as progress:
         fit = analysis.sparse(source, progress=progress, **choices)
@@ -124,13 +117,12 @@ def _as_text(fit: "SparseFit", tested: "Classification | None") -> list[str]:
             rows.append(f"{name.upper():<6}" + ", ".join(f"{k} {v:.0%}" for k, v in shares.items()))
         blocks.append("\n".join(rows))
     if tested:
-        from varstar_dash.analysis.spectra_classification import METHODS, SPLITS
+        from varstar_dash.analysis.spectra_classification import METHODS, RATES, SPLITS
 
-        rates = "accuracy", "recall", "precision"
         rows = [f"{tested.target} or not, over {SPLITS} half splits by object"]
-        rows.append(" " * 12 + "".join(f"{rate:>16}" for rate in rates))
-        for method, row in tested.scores.iterrows():
-            cells = (f"{row[rate]:.3f} ± {row[f'{rate}_std']:.3f}" for rate in rates)
+        rows.append(" " * 12 + "".join(f"{rate:>16}" for rate in RATES))
+        for method in METHODS:
+            cells = (tested.quoted(method, rate) for rate in RATES)
             rows.append(f"{METHODS[method]:<12}" + "".join(f"{cell:>16}" for cell in cells))
         blocks.append("\n".join([*rows, f'Always answering "no" scores {tested.baseline:.3f}.']))
     return blocks

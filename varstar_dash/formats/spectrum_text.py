@@ -3,7 +3,6 @@
 import re
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.cells import listed
 from varstar_dash.formats.spectrum_columns import (
     RawSpectrum,
     column_roles,
@@ -13,6 +12,7 @@ from varstar_dash.formats.spectrum_columns import (
     without_bad,
 )
 from varstar_dash.formats.table import read_table
+from varstar_dash.words import listed
 
 _EXPECTED = "wavelength wave lambda lam loglam wl wave_air wave_vac flux flam fnu ivar err error"
 _DECLARED = re.compile(

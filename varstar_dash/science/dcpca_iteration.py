@@ -10,14 +10,12 @@ Fᵀx is added while it is still in the cache. Neither can be said in whole-matr
 """
 
 import numpy as np
-from numba import njit
+
+from varstar_dash.science.kernel import summing_kernel
 
 EPSILON = float(np.finfo(np.float64).eps)
 TOLERANCE = 1e-6
 MAX_ITERATIONS = 20_000
-
-# Sums may be reordered, so that they are vectorised; nothing else departs from IEEE arithmetic.
-_compiled = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 
 
 def iterate(
@@ -35,12 +33,12 @@ def iterate(
     return vector, taken
 
 
-@_compiled
+@summing_kernel
 def _shrink(a: float, x: float, half_penalty: float) -> float:
     return np.copysign(max(abs(a) - half_penalty / (abs(x) + EPSILON), 0.0), a)
 
 
-@_compiled
+@summing_kernel
 def _iterate(
     factor: np.ndarray, x: np.ndarray, live: np.ndarray, half_penalty: float, max_iterations: int
 ) -> int:

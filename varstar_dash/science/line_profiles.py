@@ -5,10 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from varstar_dash.science.spectrum import continuum, normalise
+from varstar_dash.science.spectrum import LIGHT_SPEED, continuum, normalise
 
 LINE_REACH = 40.0  # Å on each side
-_LIGHT_SPEED = 299_792.458  # km/s
 _RINGS = (0, 200, 500, 1000, 1800, 3000)  # km/s from the line's centre
 _COLOURS = 4
 
@@ -33,7 +32,7 @@ def profile_features(
     level = np.maximum(continuum(unit), 0.1)  # a faint spectrum's continuum may reach zero
     contrasts = [np.empty((0, len(flux)))]
     for centre in centres:
-        speed = (wavelength / centre - 1) * _LIGHT_SPEED
+        speed = (wavelength / centre - 1) * LIGHT_SPEED
         if speed[0] < -_RINGS[-1] and speed[-1] > _RINGS[-1]:
             rings = [(low <= abs(speed)) & (abs(speed) < high) for low, high in pairwise(_RINGS)]
             means = np.array([unit[:, ring].mean(axis=1) for ring in rings])

@@ -12,6 +12,7 @@ Range = tuple[float, float]
 
 PAPER_RANGE: Range = (4000.0, 9000.0)  # 3,522 pixels
 LEAST_COVERAGE = 0.75
+LIGHT_SPEED = 299_792.458  # km/s
 _ANCHOR, _STEP = 4000.0, 1e-4
 _LIMITS: Range = (900.0, 30_000.0)
 _LEAST_PIXELS = 100

@@ -9,12 +9,11 @@ import pandas as pd
 from numpy.random import Generator
 
 from varstar_dash.progress import Progress, silent
-from varstar_dash.science.spectrum import PAPER_RANGE, grid
+from varstar_dash.science.spectrum import LIGHT_SPEED, PAPER_RANGE, grid
 from varstar_dash.store.manifest import Origin
 from varstar_dash.store.spectra import CV, publish_spectra, stored_span
 
 _WAVELENGTH = grid(stored_span(PAPER_RANGE))
-_LIGHT_SPEED = 299_792.458  # km/s
 Lines = dict[float, float]  # vacuum Å: relative height
 
 _BALMER = {6564.6: 1.0, 4862.7: 0.8, 4341.7: 0.7, 4102.9: 0.62, 3971.2: 0.5, 3890.2: 0.4}
@@ -62,7 +61,7 @@ def _black_body(temperature: float, redshift: float = 0.0) -> np.ndarray:
 def _lines(lines: Lines, width: float, *, redshift: float = 0.0, split: float = 0.0) -> np.ndarray:
     """Sum Gaussians of σ = `width` km/s, each doubled at ± `split` km/s as by a disc."""
     centres = np.array(list(lines))[:, None] * (1 + redshift)
-    speed = (_WAVELENGTH / centres - 1) * _LIGHT_SPEED
+    speed = (_WAVELENGTH / centres - 1) * LIGHT_SPEED
     profiles = np.exp(-0.5 * np.minimum((np.abs(speed) - split) / width, 30) ** 2)
     return np.array(list(lines.values())) @ profiles
 
@@ -81,7 +80,7 @@ def _cv(rng: Generator) -> tuple[str, np.ndarray]:
     hot = kind in {"nova-like", "outburst"}
     disc = _black_body(rng.uniform(9500, 15_000) if hot else rng.uniform(7000, 12_000))
     disc *= np.exp(-rng.uniform(0, 0.4) * (kind != "magnetic") * _lines(_BALMER, 1800))
-    shift, width = rng.normal(0, 90) / _LIGHT_SPEED, rng.uniform(250, 520)
+    shift, width = rng.normal(0, 90) / LIGHT_SPEED, rng.uniform(250, 520)
     split = 0.0 if kind == "magnetic" else rng.uniform(0, 550)
     decrement = rng.normal(-0.7, 0.5)
     emission = {centre: height * (centre / 5500) ** decrement for centre, height in _BALMER.items()}
@@ -96,7 +95,7 @@ def _cv(rng: Generator) -> tuple[str, np.ndarray]:
 
 def _star(rng: Generator) -> tuple[str, np.ndarray]:
     kind = str(rng.choice(["A–K", "white dwarf", "M", "Be"], p=[0.68, 0.15, 0.13, 0.04]))
-    shift = rng.normal(0, 80) / _LIGHT_SPEED
+    shift = rng.normal(0, 80) / LIGHT_SPEED
     if kind == "M":
         return kind, _red_dwarf(rng) + rng.exponential(0.3) * _lines(_BALMER, 80, redshift=shift)
     hot = kind != "A–K"

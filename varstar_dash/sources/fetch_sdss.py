@@ -19,7 +19,7 @@ from varstar_dash.formats.table import read_table
 from varstar_dash.progress import Progress, silent
 from varstar_dash.sources.download import Downloader, Remote, public_address, require_space
 from varstar_dash.sources.fetch_folder import Download, resumable
-from varstar_dash.sources.spectra import import_spectra
+from varstar_dash.sources.spectra import CITATIONS, import_spectra
 from varstar_dash.store.manifest import Origin
 from varstar_dash.store.registry import require_free
 from varstar_dash.store.spectra import SpectraCollection
@@ -32,7 +32,7 @@ CV_LIST = (
 )
 _CV_LIST_SHA256 = "9608aace17179c21fe603735f383880834c19feb8045c178c890a1d938f77633"
 _CITATIONS = (
-    "SDSS: York et al. 2000, AJ 120, 1579",
+    CITATIONS["SDSS"],
     "SDSS DR17: Abdurro'uf et al. 2022, ApJS 259, 35",
     "The acknowledgement that SDSS asks for at sdss.org",
 )

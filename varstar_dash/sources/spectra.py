@@ -17,6 +17,7 @@ from varstar_dash.progress import Progress, silent
 from varstar_dash.science.classes import UNKNOWN
 from varstar_dash.science.spectrum import PAPER_RANGE, Range, coverage, grid
 from varstar_dash.sources.spectrum_labels import apply_labels, group_objects, one_spelling
+from varstar_dash.sources.walking import is_hidden
 from varstar_dash.store.manifest import Origin
 from varstar_dash.store.opening import open_spectra
 from varstar_dash.store.registry import require_free
@@ -25,7 +26,7 @@ from varstar_dash.store.spectra import SpectraCollection, publish_spectra, store
 MOST_FILES = 20_000
 _LABELS = "labels.csv"
 _READ_LIMIT = ONE_FILE.megabytes * 10**6 + 1  # one byte more than the reader accepts
-_CITATIONS = {
+CITATIONS = {
     "SDSS": "SDSS: York et al. 2000, AJ 120, 1579",
     "LAMOST": "LAMOST: Cui et al. 2012, RAA 12, 1197",
 }
@@ -87,7 +88,7 @@ def import_spectra(
     spectra["class"] = one_spelling(spectra["class"])
     spectra["object"] = group_objects(spectra)
     surveys = {kind.split()[0] for kind in spectra["format"]}
-    citations = tuple(text for survey, text in _CITATIONS.items() if survey in surveys)
+    citations = tuple(text for survey, text in CITATIONS.items() if survey in surveys)
     publish_spectra(
         name,
         spectra,
@@ -157,5 +158,4 @@ def _members(path: Path, progress: Progress) -> Iterator[tuple[str, bytes]]:
 
 
 def _visible(name: str) -> bool:
-    parts = PurePosixPath(name).parts
-    return not any(part.startswith((".", "__MACOSX")) and part != ".." for part in parts)
+    return not any(map(is_hidden, PurePosixPath(name).parts))

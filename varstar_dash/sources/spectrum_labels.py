@@ -12,11 +12,11 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.cells import shorten
 from varstar_dash.formats.source import Source
 from varstar_dash.formats.table import read_table
 from varstar_dash.science.classes import UNKNOWN
 from varstar_dash.store.spectra import SPECTRUM_CLASSES
+from varstar_dash.words import shorten
 
 _COLUMNS = {
     "file": ("file", "filename", "path", "spectrum", "name", "id"),

@@ -10,7 +10,6 @@ from varstar_dash.analysis.progression import MOST_STEPS, Progression, progressi
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.folding import PIXELS
 from varstar_dash.web.cache import cached
-from varstar_dash.web.cepheids.columns import TOP, column_title, domains, following, inches, suffix
 from varstar_dash.web.cepheids.fit import samples
 from varstar_dash.web.cepheids.view import FORM, PROGRESSION, View
 from varstar_dash.web.figures.base import Figure, Trace, axis, figure, line, plain
@@ -18,6 +17,7 @@ from varstar_dash.web.figures.palette import BLUE, PURPLE, VERMILION
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import register_figure
 from varstar_dash.web.parts.panels import plot_panel
+from varstar_dash.web.subplots import TOP, column_title, domains, following, inches, suffix
 
 _PIXELS_SHOWN = np.arange(-PIXELS // 2, 3 * PIXELS // 2 + 1, 8)
 _HEIGHT = 3.6  # of a curve, in steps: enough to see a bump, and neighbours nest without crossing

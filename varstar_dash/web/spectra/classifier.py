@@ -5,7 +5,13 @@ from typing import Any
 import pandas as pd
 from dash import Dash, Output, html
 
-from varstar_dash.analysis.spectra_classification import METHODS, SPLITS, Classification, classify
+from varstar_dash.analysis.spectra_classification import (
+    METHODS,
+    RATES,
+    SPLITS,
+    Classification,
+    classify,
+)
 from varstar_dash.web.jobs import Job, poll
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import table_menu
@@ -56,9 +62,8 @@ def register_classifier(app: Dash) -> None:
 def _verdict(view: View, tested: Classification) -> list[Any]:
     name, wrong = tested.target, tested.misclassified(view.classifier)
     scores = pd.DataFrame({"Method": list(METHODS.values())})
-    for rate in "accuracy", "recall", "precision":
-        pairs = tested.scores[[rate, f"{rate}_std"]].to_numpy()
-        scores[rate.title()] = [f"{mean:.3f} ± {spread:.3f}" for mean, spread in pairs]
+    for rate in RATES:
+        scores[rate.title()] = [tested.quoted(method, rate) for method in METHODS]
     caption = (
         f"Mean and standard deviation over {SPLITS} half splits by object, each at its own optimum "
         f"ρ. Always answering “not {name}” scores {tested.baseline:.3f}."

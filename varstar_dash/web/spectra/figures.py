@@ -6,9 +6,10 @@ import numpy as np
 
 from varstar_dash.analysis.sparse import SparseFit, SparseSpectra
 from varstar_dash.analysis.spectral_lines import spectral_lines
-from varstar_dash.science.dcpca import BAND
+from varstar_dash.science.dcpca import BAND, STEPS
 from varstar_dash.web.figures.base import Figure, Trace, axis, figure, line, typed
 from varstar_dash.web.figures.palette import BLUE, FAINT, GREEN, INK, VERMILION
+from varstar_dash.web.subplots import suffix
 
 COLOURS = (BLUE, VERMILION, GREEN)
 _MARKERS = {"Balmer": "solid", "He I": "dot", "He II": "dash", "C III/N III": "dashdot"}
@@ -128,7 +129,7 @@ def survival_figure(fit: SparseFit) -> Figure:
         }
         traces.append(_in_row(cells, index))
         title = f"{component_name(fit, index)} step"
-        axes.append(axis(title, range=[-0.5, 100.5], tickvals=[0, 50], fixedrange=True))
+        axes.append(axis(title, range=[-0.5, STEPS - 0.5], tickvals=[0, 50], fixedrange=True))
     return figure(
         traces,
         simulated=fit.collection.simulated,
@@ -195,21 +196,17 @@ def _across(fit: SparseFit) -> dict[str, Any]:
     return axis(title, range=fit.axis[[0, -1]].tolist(), showgrid=False, hoverformat=".5~g")
 
 
-def _suffix(index: int) -> str:
-    return str(index + 1) if index else ""
-
-
 def _in_row(trace: Trace, row: int) -> Trace:
-    return {**trace, "yaxis": f"y{_suffix(row)}"}
+    return {**trace, "yaxis": f"y{suffix(row)}"}
 
 
 def _rows(across: dict[str, Any], axes: list[dict[str, Any]]) -> dict[str, Any]:
     """Stack `axes` from the top, over one x axis."""
     count = len(axes)
-    layout = {"xaxis": across | {"anchor": f"y{_suffix(count - 1)}", "mirror": "all"}}
+    layout = {"xaxis": across | {"anchor": f"y{suffix(count - 1)}", "mirror": "all"}}
     for row, up in enumerate(axes):
         top = 1 - row / count
-        layout[f"yaxis{_suffix(row)}"] = up | {
+        layout[f"yaxis{suffix(row)}"] = up | {
             "domain": [max(top - 1 / count, 0), top - 0.02 * bool(row)]
         }
     return layout

@@ -61,7 +61,7 @@ def scores_figure(
     classes = pd.Categorical(scores["class"], categories=list(fit.collection.manifest.counts))
     colouring = by_name(pd.Series(classes))
     drawn, total = choose(x, y, colouring.codes, budget=None if whole else BUDGET)
-    traces = star_traces(x, y, colouring, drawn, scores["id"].iloc[drawn], labels=labels)
+    traces = star_traces(x, y, colouring, drawn, scores["id"], labels=labels)
     note = f"{len(drawn):,} of {total:,} drawn" * (len(drawn) < total)
     if isinstance(fit, SparseSpectra) and not obstacle(fit.sample):
         used = fit.sample.labelled

@@ -102,6 +102,6 @@ def register_sidebar(app: Dash) -> None:
             return classes, [], f"None ticked: {usual}.", False, True, True, *ends
         stars: Counter[str] = Counter()
         for block in collection.blocks:
-            stars[block.galaxy] += block.stop - block.start
+            stars[block.galaxy] += len(block)
         galaxies = name_boxes(stars, view.galaxies)
         return classes, galaxies, "None ticked: all.", True, False, not view.within, "", ""

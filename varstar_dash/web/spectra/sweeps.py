@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from dash import Dash, Output, html
 
-from varstar_dash.analysis.spectra_classification import METHODS, SPLITS, sweep
+from varstar_dash.analysis.spectra_classification import METHODS, RATES, SPLITS, sweep
 from varstar_dash.web.figures.base import Figure, Trace, axis, figure, line
 from varstar_dash.web.figures.palette import BLUE, GREY
 from varstar_dash.web.jobs import Job, poll
@@ -18,8 +18,8 @@ from varstar_dash.web.parts.progress import job_box, register_job
 from varstar_dash.web.spectra.figures import optimum_band, sparsity_axis, stretched
 from varstar_dash.web.spectra.fit import finished, spectra_sample
 from varstar_dash.web.spectra.view import FIT, FORM, View
+from varstar_dash.web.subplots import suffix
 
-_RATES = ("accuracy", "recall", "precision")
 _PAINTS = {"pca": (GREY, "rgba(138,143,152,0.2)"), "dcpca": (BLUE, "rgba(0,114,178,0.2)")}
 
 
@@ -60,9 +60,9 @@ def sweeps_figure(table: pd.DataFrame, components: int, *, simulated: bool) -> F
     traces: list[Trace] = []
     layout: dict[str, Any] = {"shapes": []}
     for cell, ((row, rate), (column, varied)) in enumerate(
-        product(enumerate(_RATES), enumerate(across))
+        product(enumerate(RATES), enumerate(across))
     ):
-        number = str(cell + 1) if cell else ""
+        number = suffix(cell)
         place = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
         for method in _PAINTS:
             points = _points(table, varied, method, components)

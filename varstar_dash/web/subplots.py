@@ -1,4 +1,4 @@
-"""Laying galaxies out as the columns of one figure."""
+"""Laying several plots out in one figure."""
 
 from typing import Any
 

@@ -37,7 +37,7 @@
     for (const [[across, up], x, y] of placesOf(plot, star)) {
       const [left, top] = [across.c2p(x), up.c2p(y)];
       if (!(left >= 0 && left <= across._length && top >= 0 && top <= up._length)) continue;
-      const ring = Object.assign(document.createElement("div"), { className: "ring" });
+      const ring = Object.assign(document.createElement("span"), { className: "ring" });
       ring.style.transform = `translate(${across._offset + left}px, ${up._offset + top}px)`;
       plot.querySelector(".hoverlayer").ownerSVGElement.before(ring);
     }

@@ -33,7 +33,7 @@ def thin(
         cell += (v[kept] * side).astype(int)
         holder = np.full(cell.max() + 1, -1, dtype=np.int32)
         holder[cell] = kept
-        kept = holder[holder >= 0]
+        kept = np.sort(holder[holder >= 0])  # in cell order, the next winners would form stripes
         side = int(side * min(0.85, (room / len(kept)) ** 0.5))
     return np.sort(np.concatenate([whole, kept[:room]]))
 

@@ -55,9 +55,9 @@ def scatter_figure(view: View, result: Analysis, plot: int, *, whole: bool = Fal
         traces = [{**trace, "showlegend": False} for trace in traces] + _key_traces(view, result)
     with_lines = view.relations and plane.x == "log_period" and plane.y in BANDS
 
-    notes = [f"{absent:,} without {lack} not shown"] if absent else []
+    notes = [f"{absent:,} without {lack} omitted"] if absent else []
     if len(drawn) < total:
-        notes.append(f"{len(drawn):,} of {total:,} drawn; zoom for more")
+        notes.append(f"thinned to {len(drawn):,}: zoom in")
     ranges: list[dict[str, Any]] = [{"range": plane.window[at : at + 2]} for at in (0, 2)]
     horizontal, vertical = (
         axis(q.title, reverse=q.reverse, **(limits if plane.window else {}))

@@ -44,7 +44,7 @@ def stars_tab(view: View) -> html.Div:
         FORM.bind(view, "ranking"),
         "Which stars to list",
         {"all": "All", "odd": "Oddest", "misfit": "Misfits"},
-        help="Oddest: shapes farthest from any other, allowing for noise. "
+        help="Oddest: shapes farthest from any other; a score under 1 may be mere noise. "
         "Misfits: stars whose nearest neighbours belong to another class.",
         labelled=False,
     )

@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.harness import Row, collection
 from tests.browser.driving import Visitor, chromium
-from tests.serving.processes import free_port, listening, serving
+from tests.serving.processes import Served, free_port, listening, serving
 
 REPEATS = 5
 
@@ -48,7 +48,8 @@ class App:
     luminosity: str
     curve: str
     seed: str
-    overlays: bool
+    server: Served | None = None
+    """None for the plain app."""
 
     def time(self, graphs: list[str], action: Callable[[], object], *, lit: bool = False) -> float:
         self.tab.page.evaluate(_STOPWATCH, [graphs, lit])
@@ -80,7 +81,7 @@ class App:
 
     def lasso(self, corners: list[tuple[float, float]]) -> float:
         mouse = self.tab.page.mouse
-        if self.overlays:
+        if self.server:
             self.tab.page.evaluate("varstar.set({tool: 'lasso', lasso: ''})")
         self.tab.settle()
         first, *rest = [self.tab.pixels(self.luminosity, *corner) for corner in corners]
@@ -90,7 +91,7 @@ class App:
             mouse.move(*corner)
         self.tab.page.wait_for_timeout(1500)
         others = [plot for plot in self.plots if plot != self.luminosity]
-        return self.time(others, mouse.up, lit=self.overlays)
+        return self.time(others, mouse.up, lit=bool(self.server))
 
 
 @contextmanager
@@ -98,7 +99,7 @@ def explore(browser, name: str, query: str = "") -> Iterator[App]:
     with tempfile.TemporaryDirectory() as cache, serving(VARSTAR_CACHE_DIR=cache) as served:
         tab = Visitor(browser, served.url).open(f"?collection={name}&components=5&y3=I&{query}")
         plots = [f"explore-plot{number}" for number in (1, 2, 3, 4)]
-        yield App(tab, plots, plots[2], "explore-folded", "#explore-seed", overlays=True)
+        yield App(tab, plots, plots[2], "explore-folded", "#explore-seed", served)
         tab.context.close()
 
 
@@ -111,7 +112,7 @@ def plain(browser, name: str) -> Iterator[App]:
         tab.page.goto(tab.url)
         tab.page.wait_for_selector(".gl-canvas")
         plots = ["components", "luminosity", "colour"]
-        yield App(tab.settle(), plots, plots[1], "curve", "#seed", overlays=False)
+        yield App(tab.settle(), plots, plots[1], "curve", "#seed")
         tab.context.close()
 
 

@@ -21,7 +21,6 @@ _RECIPES = {
     "ogle": ("import", "ogle", REAL_DATA / "ogle"),
     "sdss": ("import", "spectra", REAL_DATA / "sdss" / "spectra.tar.gz"),
     "paper": ("demo", "--scale", "paper"),
-    "large": ("demo", "--stars", 1_440_000),
 }
 
 

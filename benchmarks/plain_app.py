@@ -16,6 +16,7 @@ from varstar_dash.science.folding import fold
 
 collection = vd.open_collection(sys.argv[1])
 sample = collection.select(galaxies=["LMC"])
+sample = sample.subset(range(0, len(sample), max(len(sample) // 71_025, 1)))  # all it can draw
 stars, curves = sample.stars, np.array(sample.curves())
 CLASSES = list(stars["class"].unique())
 GRAPHS = ["components", "luminosity", "colour"]

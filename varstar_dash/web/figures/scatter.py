@@ -11,8 +11,8 @@ from varstar_dash.science.thinning import thin
 from varstar_dash.web.figures.base import Trace, plain, typed
 from varstar_dash.web.figures.palette import GREY, SCALE, colours
 
-BUDGET = 12_000
-"""The most points a plot draws. A plot of about 400 × 300 pixels cannot show more apart."""
+BUDGET = 20_000
+"""The most points a plot draws. On a few hundred pixels a side, more would only overlap."""
 
 
 @dataclass(frozen=True)

@@ -15,4 +15,11 @@
     if (graph && !document.getElementById(graph).classList.contains("redrawn")) saveInBrowser(graph, format);
     else window.dash_clientside.set_props(`${graph ?? table}-save`, { data: { format, at: Date.now() } });
   });
+
+  /** The server has a file ready at `address`. */
+  function collect(address) {
+    if (address) Object.assign(document.createElement("a"), { href: address, download: "" }).click();
+  }
+
+  window.dash_clientside = { ...window.dash_clientside, save: { collect } };
 })();

@@ -3,13 +3,14 @@
 Run as a script, it counts the misfits that screening finds, against comparing every pair.
 """
 
+import io
 from collections.abc import Iterator
 from unittest import mock
 
 import varstar_dash as vd
 from benchmarks.harness import Row, collection, median_times
 from varstar_dash.analysis.discovery import misfits, nearest, oddest
-from varstar_dash.formats.table_export import FORMATS, table_bytes
+from varstar_dash.formats.table_export import FORMATS, Export
 from varstar_dash.science import oddness
 
 
@@ -23,10 +24,9 @@ def rows() -> Iterator[Row]:
         "Oddest curves": lambda: oddest(sample, 120),
         "Misfits": lambda: misfits(sample, 120),
     }
+    table = Export(result.table, {}, (), simulated=True)
     for format in FORMATS:
-        waits[f"Table as {format.upper()}"] = lambda format=format: table_bytes(
-            result.table, format, parameters={}, citations=(), simulated=True
-        )
+        waits[f"Table as {format.upper()}"] = lambda kind=format: table.write(io.BytesIO(), kind)
     for name, wait in waits.items():
         yield Row(f"{name}, {len(sample):,} stars", *median_times(wait, repeats=3))
 

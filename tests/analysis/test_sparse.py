@@ -97,7 +97,7 @@ def test_options_change_what_is_fitted(sdss):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"classes": ["nova"]}, "no class nova. Choose from CV, STAR, GALAXY, QSO"),
+        ({"classes": ["nova"]}, "no class 'nova'. Choose from CV, STAR, GALAXY, QSO"),
         ({"span": (9000, 4000)}, "must rise"),
         ({"span": (5000, 5010)}, "widen"),
         ({"components": 12}, "1 to 11"),

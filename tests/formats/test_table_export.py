@@ -8,7 +8,7 @@ from astropy.io import fits
 from astropy.table import Table
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.table_export import FORMATS, save_table, table_bytes
+from varstar_dash.formats.table_export import FORMATS, Export
 
 PARAMETERS = {
     "method": "linear",
@@ -36,9 +36,9 @@ def frame():
 
 
 def export(frame, format, simulated=False):
-    return table_bytes(
-        frame, format, parameters=PARAMETERS, citations=CITATIONS, simulated=simulated
-    )
+    file = io.BytesIO()
+    Export(frame, PARAMETERS, CITATIONS, simulated).write(file, format)
+    return file.getvalue()
 
 
 def read(data, format):
@@ -102,5 +102,5 @@ def test_no_text_in_a_csv_is_a_formula():
 )
 def test_a_bad_path_is_explained_and_leaves_nothing(frame, tmp_path, name, cause):
     with pytest.raises(VarstarError, match=cause):
-        save_table(frame, tmp_path / name, parameters={}, citations=(), simulated=False)
+        Export(frame, {}, (), simulated=False).save(tmp_path / name)
     assert not list(tmp_path.iterdir())

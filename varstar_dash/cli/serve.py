@@ -13,6 +13,7 @@ from dataclasses import replace
 
 import click
 
+from varstar_dash.cores import usable_cores
 from varstar_dash.errors import VarstarError
 from varstar_dash.web.settings import HOST_NAME, Settings, is_loopback, with_slashes
 
@@ -83,8 +84,7 @@ def _cap_threads() -> None:
 
     The libraries read these when they load, so this comes before any import of NumPy.
     """
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    os.environ.setdefault("OMP_NUM_THREADS", str(min(cores, _MOST_THREADS)))
+    os.environ.setdefault("OMP_NUM_THREADS", str(min(usable_cores(), _MOST_THREADS)))
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
 

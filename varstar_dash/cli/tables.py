@@ -37,8 +37,7 @@ def write_out(
     path: Path, table: "pd.DataFrame", parameters: dict[str, Any], collection: "Stored"
 ) -> None:
     """Save `table` with the citations of the `collection` that it came from."""
-    from varstar_dash.formats.table_export import save_table
+    from varstar_dash.formats.table_export import Export
 
-    citations, simulated = collection.manifest.citations, collection.simulated
-    save_table(table, path, parameters=parameters, citations=citations, simulated=simulated)
+    Export.of(table, parameters, collection.manifest).save(path)
     click.echo(f"Wrote {counted(len(table), 'row')} to {path}.", err=True)

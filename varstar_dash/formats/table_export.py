@@ -5,6 +5,7 @@ import io
 import json
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -20,6 +21,8 @@ from varstar_dash.formats.saving import replacing
 if TYPE_CHECKING:
     from astropy.table import Table
 
+    from varstar_dash.store.manifest import Manifest
+
 FORMATS = ("csv", "ecsv", "fits")
 _CREATOR = f"varstar-dash {__version__}"
 _SIMULATED = "SIMULATED DATA: these are not observations."
@@ -34,36 +37,54 @@ _UNITS = {
 }
 
 
-def table_bytes(
-    frame: pd.DataFrame,
-    format: str,
-    *,
-    parameters: Mapping[str, Any],
-    citations: Sequence[str],
-    simulated: bool,
-) -> bytes:
-    """Return the columns of `frame` as a file.
+@dataclass(frozen=True, eq=False)
+class Export:
+    """The columns of `frame`, and what their file says of them. `stem` names a download.
 
     ECSV and FITS carry `parameters` and `citations` in their headers. Simulated data are marked
     there and, in every format, by a last column `simulated`.
     """
-    file = io.BytesIO()
-    _write(file, frame, format, parameters, citations, simulated)
-    return file.getvalue()
 
+    frame: pd.DataFrame
+    parameters: Mapping[str, Any]
+    citations: Sequence[str]
+    simulated: bool
+    stem: str = "table"
 
-def save_table(
-    frame: pd.DataFrame,
-    path: Path,
-    *,
-    parameters: Mapping[str, Any],
-    citations: Sequence[str],
-    simulated: bool,
-) -> None:
-    """Write what `table_bytes` gives for the suffix of `path`. A failure leaves the old file."""
-    format = format_of(path)
-    with replacing(path) as file:
-        _write(file, frame, format, parameters, citations, simulated)
+    @classmethod
+    def of(
+        cls,
+        frame: pd.DataFrame,
+        parameters: Mapping[str, Any],
+        *sources: "Manifest",
+        stem: str = "table",
+    ) -> "Export":
+        """Cite the collections that `frame` came from, and mark it if any is simulated."""
+        citations = [citation for source in sources for citation in source.citations]
+        return cls(frame, parameters, citations, any(source.simulated for source in sources), stem)
+
+    def write(self, file: BinaryIO, format: str) -> None:
+        """Write one of `FORMATS`, some rows at a time."""
+        frame = self.frame.rename(columns=str)
+        if self.simulated:
+            frame = frame.assign(simulated=True)
+        # Through JSON, NumPy's numbers and tuples become what any YAML reader knows.
+        parameters = json.loads(json.dumps(dict(self.parameters), default=_plain))
+        ready = replace(self, frame=frame, parameters=parameters)
+        if format == "csv":
+            _write_text(file, frame, for_spreadsheets=True)
+        elif format == "ecsv":
+            _write_ecsv(file, ready)
+        elif format == "fits":
+            _write_fits(file, ready)
+        else:
+            raise VarstarError(f"There is no table format {format!r}: choose csv, ecsv or fits.")
+
+    def save(self, path: Path) -> None:
+        """Write the format that the suffix of `path` names. A failure leaves the old file."""
+        format = format_of(path)
+        with replacing(path) as file:
+            self.write(file, format)
 
 
 def format_of(path: Path) -> str:
@@ -74,29 +95,6 @@ def format_of(path: Path) -> str:
     if not path.parent.is_dir():
         raise VarstarError(f"Cannot write {path}: there is no folder {path.parent}.")
     return format
-
-
-def _write(
-    file: BinaryIO,
-    frame: pd.DataFrame,
-    format: str,
-    parameters: Mapping[str, Any],
-    citations: Sequence[str],
-    simulated: bool,
-) -> None:
-    frame = frame.rename(columns=str)
-    if simulated:
-        frame = frame.assign(simulated=True)
-    # Through JSON, NumPy's numbers and tuples become what any YAML reader knows.
-    parameters = json.loads(json.dumps(dict(parameters), default=_plain))
-    if format == "csv":
-        _write_text(file, frame, for_spreadsheets=True)
-    elif format == "ecsv":
-        _write_ecsv(file, frame, parameters, citations, simulated)
-    elif format == "fits":
-        _write_fits(file, frame, parameters, citations, simulated)
-    else:
-        raise VarstarError(f"There is no table format {format!r}: choose csv, ecsv or fits.")
 
 
 def _write_text(file: BinaryIO, frame: pd.DataFrame, *, for_spreadsheets: bool) -> None:
@@ -121,21 +119,16 @@ def _write_text(file: BinaryIO, frame: pd.DataFrame, *, for_spreadsheets: bool) 
         pyarrow.csv.write_csv(pa.table(columns), file, options)
 
 
-def _write_ecsv(
-    file: BinaryIO,
-    frame: pd.DataFrame,
-    parameters: dict[str, Any],
-    citations: Sequence[str],
-    simulated: bool,
-) -> None:
+def _write_ecsv(file: BinaryIO, export: Export) -> None:
     """astropy writes the header, and Arrow the rows, many times faster."""
+    frame, simulated = export.frame, export.simulated
     table = _astropy_table(frame.iloc[:0])
     table.meta = {
         "creator": _CREATOR,
         "simulated": bool(simulated),
         **({"warning": _SIMULATED} if simulated else {}),
-        "parameters": parameters,
-        "citations": list(citations),
+        "parameters": export.parameters,
+        "citations": list(export.citations),
     }
     header = io.StringIO()
     table.write(header, format="ascii.ecsv", delimiter=",")
@@ -143,26 +136,20 @@ def _write_ecsv(
     _write_text(file, frame, for_spreadsheets=False)
 
 
-def _write_fits(
-    file: BinaryIO,
-    frame: pd.DataFrame,
-    parameters: dict[str, Any],
-    citations: Sequence[str],
-    simulated: bool,
-) -> None:
+def _write_fits(file: BinaryIO, export: Export) -> None:
     from astropy.io import fits
 
-    table = _astropy_table(frame.rename(columns=_ascii))
+    table, simulated = _astropy_table(export.frame.rename(columns=_ascii)), export.simulated
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", fits.verify.VerifyWarning)  # long keys and column names
         header = fits.table_to_hdu(table[:0]).header
         header["NAXIS2"] = len(table)
         header["CREATOR"] = _CREATOR
         header["SIMULATE"] = bool(simulated), _SIMULATED if simulated else "real observations"
-        for name, value in parameters.items():
+        for name, value in export.parameters.items():
             # The prefix keeps a parameter from taking the place of one of the standard's keys.
             header[f"HIERARCH VARSTAR {_ascii(name).upper()}"] = _card_value(value)
-        for number, citation in enumerate(citations, start=1):
+        for number, citation in enumerate(export.citations, start=1):
             header[f"CITE{number}"] = _ascii(citation)
         file.write((fits.PrimaryHDU().header.tostring() + header.tostring()).encode())
         # In batches, because astropy holds several copies of what it writes.

@@ -13,6 +13,7 @@ from varstar_dash.science.spectrum import Range, grid, grid_pixels
 from varstar_dash.store.manifest import Manifest, Origin
 from varstar_dash.store.registry import staging
 from varstar_dash.store.stored import Stored
+from varstar_dash.words import spelt
 
 CV = "CV"
 SPECTRUM_CLASSES = (CV, "STAR", "GALAXY", "QSO")
@@ -59,12 +60,10 @@ class SpectraCollection(Stored):
 
     def known_classes(self, names: Iterable[str]) -> tuple[str, ...]:
         """Return `names`, given in any letter case, as the collection spells and orders them."""
-        wanted = {name.casefold(): name for name in names}
-        found = tuple(name for name in self.classes if wanted.pop(name.casefold(), None))
-        if wanted or not found:
-            missing = f"has no class {', '.join(wanted.values())}" if wanted else "needs a class"
-            raise VarstarError(f"{self.name} {missing}. Choose from {', '.join(self.classes)}.")
-        return found
+        wanted = spelt(names, self.classes, owner=self.name, what="class")
+        if not wanted:
+            raise VarstarError(f"{self.name} needs a class. Choose from {', '.join(self.classes)}.")
+        return tuple(in_order(wanted, self.classes))
 
 
 def stored_span(span: Range) -> Range:

@@ -17,6 +17,7 @@ from varstar_dash.web.form import alert
 from varstar_dash.web.identify.page import PAGE as IDENTIFY
 from varstar_dash.web.page import Page
 from varstar_dash.web.parts.collection import choices, register_collection
+from varstar_dash.web.parts.downloads import register_downloads
 from varstar_dash.web.parts.panels import attributes, sentence
 from varstar_dash.web.spectra.page import PAGE as SPECTRA
 from varstar_dash.web.views import from_query
@@ -76,6 +77,7 @@ def mount(server: Flask, url_prefix: str) -> Dash:
         Output("alert", "hide"),
         Input("route", "data"),
     )(_route)
+    register_downloads(app)
     for page in PAGES.values():
         page.form.mirror_in_url(app)
         if page.kinds:
@@ -116,7 +118,7 @@ def _shell(prefix: str) -> dmc.MantineProvider:
             dcc.Store(id="route"),
             dcc.Store(id="webgl"),
             dcc.Store(id="revisit"),
-            dcc.Download(id="download"),
+            dcc.Store(id="download"),
         ],
         theme=_THEME,
         defaultColorScheme="auto",

@@ -9,6 +9,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from varstar_dash.web.access import HEALTH_ENDPOINT, guard
 from varstar_dash.web.cache import Caches
 from varstar_dash.web.jobs import Jobs
+from varstar_dash.web.outbox import serve_outbox
 from varstar_dash.web.refusals import refuse
 from varstar_dash.web.responses import finish_responses
 from varstar_dash.web.settings import Settings
@@ -38,6 +39,7 @@ def create_server(
     Jobs(server, settings, caches)
     for path in {"/healthz", f"{settings.url_prefix}healthz"}:
         server.add_url_rule(path, HEALTH_ENDPOINT, _health)
+    serve_outbox(server, settings.url_prefix)
     if settings.url_prefix != "/":
         server.add_url_rule("/", "root", lambda: redirect(settings.url_prefix))
     finish_responses(server, mount(server, settings.url_prefix))

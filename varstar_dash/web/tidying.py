@@ -1,4 +1,4 @@
-"""Deleting expired uploads and results, even when nobody visits."""
+"""Deleting expired uploads, results and downloads, even when nobody visits."""
 
 import logging
 import threading
@@ -7,6 +7,7 @@ import weakref
 
 from varstar_dash.web.cache import Caches
 from varstar_dash.web.job_board import sweep_boards
+from varstar_dash.web.outbox import sweep_outbox
 
 _SECONDS = 600
 
@@ -22,6 +23,7 @@ def _tidy(reference: "weakref.ref[Caches]") -> None:
             caches.uploads.sweep()
             caches.results.sweep()
             sweep_boards(caches.folder)
+            sweep_outbox(caches.folder)
         except OSError as error:
             logging.getLogger(__name__).warning("The cache could not be tidied: %s", error)
         del caches

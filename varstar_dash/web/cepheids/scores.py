@@ -1,5 +1,6 @@
 """The tables of breaks, filled by a background search, and their downloads."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -8,7 +9,7 @@ from dash import Dash, Output, dcc, html
 from varstar_dash.analysis.breaks import FAMILIES, QUOTED_MARGIN, Breaks
 from varstar_dash.analysis.quantities import describe
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.table_export import table_bytes
+from varstar_dash.formats.table_export import Export
 from varstar_dash.science.breaks import DRAWS, FALSE_ALARM
 from varstar_dash.web.cepheids.fit import choices, samples, searched
 from varstar_dash.web.cepheids.view import FIT, FORM, View
@@ -67,8 +68,8 @@ def register_scores(app: Dash) -> None:
         start=start,
         show=show,
     )
-    register_table(app, FORM, FORM.id("breaks"), FIT, lambda v, kind: _file(v, kind, "breaks"))
-    register_table(app, FORM, FORM.id("probes"), FIT, lambda v, kind: _file(v, kind, "quoted"))
+    register_table(app, FORM, FORM.id("breaks"), FIT, partial(_exported, "breaks"))
+    register_table(app, FORM, FORM.id("probes"), FIT, partial(_exported, "quoted"))
 
 
 def _searchable(results: Results) -> dict[str, Breaks]:
@@ -130,7 +131,7 @@ def _scores(row: Any) -> dict[str, str]:
     return {"p": f"{floor}{row.p_value:.3f}", **cells, "Sharpest": row.sharpest}
 
 
-def _file(view: View, kind: str, which: str) -> tuple[str, bytes]:
+def _exported(which: str, view: View) -> Export:
     everything = searched(samples(view), choices(view))
     results = _searchable(everything)
     if not results:
@@ -145,11 +146,5 @@ def _file(view: View, kind: str, which: str) -> tuple[str, bytes]:
         for name, value in result.parameters().items()
     }
     manifest = next(iter(results.values())).analysis.sample.collection.manifest
-    content = table_bytes(
-        pd.concat(tables, names=["galaxy"]).reset_index("galaxy"),
-        kind,
-        parameters=parameters,
-        citations=manifest.citations,
-        simulated=manifest.simulated,
-    )
-    return f"{view.collection}-{view.mode}-{which}", content
+    frame = pd.concat(tables, names=["galaxy"]).reset_index("galaxy")
+    return Export.of(frame, parameters, manifest, stem=f"{view.collection}-{view.mode}-{which}")

@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import Dash, Input, Output, State, dcc, html, no_update
 
-from varstar_dash.formats.table_export import table_bytes
+from varstar_dash.formats.table_export import Export
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.manifest import Manifest
 from varstar_dash.store.opening import open_collection
@@ -128,18 +128,12 @@ def register(app: Dash) -> None:
     register_table(app, FORM, "data-left-out-table", fields, _left_out_file)
 
 
-def _left_out_file(view: View, format: Any) -> tuple[str, bytes]:
+def _left_out_file(view: View) -> Export:
     manifest = _manifest(view)
     found = details.matching(manifest.left_out, view.find)
     rows = [(entry, reason) for reason, ids in found.items() for entry in ids]
-    content = table_bytes(
-        pd.DataFrame(rows, columns=["id", "reason"], dtype="str"),
-        format,
-        parameters=manifest.identity(),
-        citations=manifest.citations,
-        simulated=manifest.simulated,
-    )
-    return f"{manifest.name}-left-out", content
+    frame = pd.DataFrame(rows, columns=["id", "reason"], dtype="str")
+    return Export.of(frame, manifest.identity(), manifest, stem=f"{manifest.name}-left-out")
 
 
 PAGE = Page("Data", FORM, layout, register)

@@ -3,7 +3,7 @@
 from dash import Dash, html
 
 from varstar_dash.web.explore.diagnostics import diagnostics_tab, register_diagnostics
-from varstar_dash.web.explore.export import table_file
+from varstar_dash.web.explore.export import exported
 from varstar_dash.web.explore.fit import fitted
 from varstar_dash.web.explore.overlays import overlay_stores, register_overlays
 from varstar_dash.web.explore.plots import colour_picker, plot_grid, register_plots
@@ -81,7 +81,7 @@ def register(app: Dash) -> None:
         FORM,
         FORM.id("scores"),
         FIT,
-        lambda view, kind: table_file(view, fitted(view).table_of(slice(None)), kind, "stars"),
+        lambda view: exported(view, fitted(view).table_of(slice(None)), "stars"),
     )
 
 

@@ -13,8 +13,9 @@ from varstar_dash.analysis.luminosity import (
 )
 from varstar_dash.analysis.quantities import QUANTITIES
 from varstar_dash.analysis.shapes import Analysis
+from varstar_dash.formats.table_export import Export
 from varstar_dash.web.cache import cached
-from varstar_dash.web.explore.export import table_file
+from varstar_dash.web.explore.export import exported
 from varstar_dash.web.explore.fit import fitted
 from varstar_dash.web.explore.view import FIT, FORM, View
 from varstar_dash.web.figures.palette import INK
@@ -103,21 +104,17 @@ def register_relations(app: Dash) -> None:
             return None
         return _tables(_relations(view, fitted(view), view.band))
 
-    def fits_file(view: View, kind: str) -> tuple[str, bytes]:
+    def fits_file(view: View) -> Export:
         frame = _relations(view, fitted(view), view.band).table
-        return table_file(
-            view, frame, kind, f"relations-{view.band}", band=view.band, moduli=view.moduli
-        )
+        return exported(view, frame, f"relations-{view.band}", band=view.band, moduli=view.moduli)
 
-    def residuals_file(view: View, kind: str) -> tuple[str, bytes]:
+    def residuals_file(view: View) -> Export:
         result = fitted(view)
         relations = _relations(view, result, view.band)
         frame = pd.DataFrame(
             {name: result.sample.column(name) for name in ("id", "galaxy", "class", "period")}
         ).assign(residual=relations.residuals, in_fit=relations.used)
-        return table_file(
-            view, frame, kind, f"residuals-{view.band}", band=view.band, moduli=view.moduli
-        )
+        return exported(view, frame, f"residuals-{view.band}", band=view.band, moduli=view.moduli)
 
     register_table(app, FORM, FORM.id("fits"), _FIELDS, fits_file)
     register_table(app, FORM, FORM.id("residuals"), _FIELDS, residuals_file)

@@ -9,8 +9,9 @@ from dash import Dash, Output, html
 from varstar_dash.analysis.discovery import misfits, oddest
 from varstar_dash.analysis.shapes import Analysis
 from varstar_dash.errors import VarstarError
+from varstar_dash.formats.table_export import Export
 from varstar_dash.web.cache import cached
-from varstar_dash.web.explore.export import table_file
+from varstar_dash.web.explore.export import exported
 from varstar_dash.web.explore.fit import fitted, selected
 from varstar_dash.web.explore.view import FIT, FORM, View
 from varstar_dash.web.parts import controls
@@ -137,10 +138,10 @@ def register_stars(app: Dash) -> None:
         )
         return sheet, thumbnails(result.sample.collection, frame.index), _pager(page, len(at))
 
-    def list_file(view: View, kind: str) -> tuple[str, bytes]:
+    def list_file(view: View) -> Export:
         result = fitted(view)
         at, ranks = _listing(view, result)
         frame = result.table_of(at).join(ranks)
-        return table_file(view, frame, kind, "list", lasso=view.lasso, ranking=view.ranking)
+        return exported(view, frame, "list", lasso=view.lasso, ranking=view.ranking)
 
     register_table(app, FORM, FORM.id("list"), _FIELDS, list_file)

@@ -7,7 +7,7 @@ from dash import Dash, Output, State, html
 from varstar_dash.analysis.identification import NO_PERIOD, percent, period_text
 from varstar_dash.analysis.identify import table_of_rows
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.table_export import table_bytes
+from varstar_dash.formats.table_export import Export
 from varstar_dash.store.opening import open_collection
 from varstar_dash.web.identify import results
 from varstar_dash.web.identify.snippet import snippet
@@ -49,7 +49,7 @@ def register_batch(app: Dash) -> None:
         show=show,
     )
     held = [State(store.component_id, "data") for store in (FILES, ALL_EDITS)]
-    register_table(app, FORM, FORM.id("results"), SETUP, _file, held)
+    register_table(app, FORM, FORM.id("results"), SETUP, _exported, held)
     register_python(app, FORM, list(defaults(View)), snippet, held)
 
 
@@ -70,22 +70,16 @@ def _line(number: int, row: dict[str, Any]) -> html.Tr:
     return html.Tr(list(map(html.Td, cells)), className=kind, **attributes(data_file=number))
 
 
-def _file(view: View, kind: str, files: Any, edits: Any) -> tuple[str, bytes]:
+def _exported(view: View, files: Any, edits: Any) -> Export:
     rows = _rows(view, files, edits)
     if not rows:
         raise VarstarError("There are no results yet. Drop a file first.")
     names = dict.fromkeys(row["reference"] for row in rows if "reference" in row)
     used = [open_collection(name).manifest for name in names]
-    content = table_bytes(
-        table_of_rows(rows),
-        kind,
-        parameters={
-            "references": list(names),
-            "content_ids": [manifest.content_id for manifest in used],
-            "shortest": view.shortest,
-            "longest": view.longest,
-        },
-        citations=[citation for manifest in used for citation in manifest.citations],
-        simulated=any(manifest.simulated for manifest in used),
-    )
-    return "identified", content
+    parameters = {
+        "references": list(names),
+        "content_ids": [manifest.content_id for manifest in used],
+        "shortest": view.shortest,
+        "longest": view.longest,
+    }
+    return Export.of(table_of_rows(rows), parameters, *used, stem="identified")

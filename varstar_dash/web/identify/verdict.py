@@ -140,5 +140,5 @@ def _candidates(search: PeriodSearch, result: Identification) -> html.Div:
             for other in search.runners_up
         ),
     ]
-    head = html.Div([html.Span("Period"), html.Span(), html.Span("ln odds")], className="quiet")
+    head = html.Div([html.Span("Period"), html.Span(), html.Span("Log odds")], className="quiet")
     return html.Div([head, *rows], className="candidates")

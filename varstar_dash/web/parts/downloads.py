@@ -1,19 +1,25 @@
 """Saving tables, figures and the Python that reproduces a view."""
 
-import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, BinaryIO
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, State, dcc, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 
 from varstar_dash.errors import VarstarError
+from varstar_dash.formats.table_export import FORMATS, Export
 from varstar_dash.web.figures.base import Figure
 from varstar_dash.web.form import Form
+from varstar_dash.web.outbox import offer
 from varstar_dash.web.parts.controls import button
 from varstar_dash.web.parts.panels import attributes, menu
 
-_TABLE_FORMATS = ("csv", "ecsv", "fits")
+_Writer = Callable[[BinaryIO], object]
+
+
+def register_downloads(app: Dash) -> None:
+    """Have the browser fetch each address that a callback puts in the store `download`."""
+    app.clientside_callback(ClientsideFunction("save", "collect"), Input("download", "data"))
 
 
 def _register_file(
@@ -22,7 +28,7 @@ def _register_file(
     id: str,
     reads: Sequence[str],
     formats: Sequence[str],
-    write: Callable[..., tuple[str, bytes]],
+    prepare: Callable[..., tuple[str, _Writer]],
     extra: Sequence[State] = (),
 ) -> None:
     @form.callback(
@@ -39,15 +45,14 @@ def _register_file(
         kind = request.get("format", "") if isinstance(request, dict) else ""
         if kind not in formats:
             raise VarstarError(f"Choose one of the formats {', '.join(formats)}.")
-        stem, content = write(view, kind, *rest)
-        return dcc.send_bytes(content, f"{re.sub(r'[^A-Za-z0-9_.-]+', '_', stem)}.{kind}")
+        stem, write = prepare(view, kind, *rest)
+        return offer(stem, kind, write)
 
 
 def table_menu(id: str, label: str, *, help: str) -> html.Div:
     """Return a menu of table formats, served by `register_table`."""
     items = [
-        html.Button(kind.upper(), **attributes(data_save=kind, data_table=id))
-        for kind in _TABLE_FORMATS
+        html.Button(kind.upper(), **attributes(data_save=kind, data_table=id)) for kind in FORMATS
     ]
     return html.Div([menu(f"↓ {label}", items, help=help), dcc.Store(id=f"{id}-save")])
 
@@ -57,11 +62,16 @@ def register_table(
     form: Form[Any],
     id: str,
     reads: Sequence[str],
-    write: Callable[..., tuple[str, bytes]],
+    export: Callable[..., Export],
     extra: Sequence[State] = (),
 ) -> None:
-    """Serve a `table_menu`: `write(view, format, *extra)` returns the file's stem and bytes."""
-    _register_file(app, form, id, reads, _TABLE_FORMATS, write, extra)
+    """Serve a `table_menu` with the table that `export(view, *extra)` returns."""
+
+    def prepare(view: Any, kind: str, *rest: Any) -> tuple[str, _Writer]:
+        table = export(view, *rest)
+        return table.stem, lambda file: table.write(file, kind)
+
+    _register_file(app, form, id, reads, FORMATS, prepare, extra)
 
 
 def register_figure(
@@ -73,13 +83,13 @@ def register_figure(
 ) -> None:
     """Serve a `redrawn` plot: `draw(view)` returns the file's stem and the unthinned figure."""
 
-    def write(view: Any, kind: str) -> tuple[str, bytes]:
+    def prepare(view: Any, kind: str) -> tuple[str, _Writer]:
         from varstar_dash.web.figures.journal import figure_bytes  # matplotlib is slow to import
 
         stem, figure = draw(view)
-        return stem, figure_bytes(figure, kind)
+        return stem, lambda file: file.write(figure_bytes(figure, kind))
 
-    _register_file(app, form, id, reads, ("svg", "pdf", "png"), write)
+    _register_file(app, form, id, reads, ("svg", "pdf", "png"), prepare)
 
 
 def python_button(form: Form[Any]) -> html.Div:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from varstar_dash.formats.table_export import table_bytes
+from varstar_dash.formats.table_export import Export
 from varstar_dash.store.opening import open_collection
 from varstar_dash.store.spectra import SpectraCollection
 from varstar_dash.web.explore.snippet import sample_lines
@@ -22,17 +22,12 @@ TABLES: dict[str, Callable[[View], pd.DataFrame]] = {
 }
 
 
-def table_file(name: str, view: View, kind: str) -> tuple[str, bytes]:
+def exported(name: str, view: View) -> Export:
     fit = fitted(view)
-    content = table_bytes(
-        TABLES[name](view),
-        kind,
-        # The classifiers find their own optimum in each split, whatever the slider says.
-        parameters=fit.parameters(view.at if name in {"loadings", "scores"} else None),
-        citations=fit.collection.manifest.citations,
-        simulated=fit.collection.simulated,
-    )
-    return f"{view.collection}-{name}", content
+    # The classifiers find their own optimum in each split, whatever the slider says.
+    parameters = fit.parameters(view.at if name in {"loadings", "scores"} else None)
+    stem = f"{view.collection}-{name}"
+    return Export.of(TABLES[name](view), parameters, fit.collection.manifest, stem=stem)
 
 
 def snippet(view: View) -> str:

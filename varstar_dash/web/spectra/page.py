@@ -14,7 +14,7 @@ from varstar_dash.web.parts.downloads import (
 from varstar_dash.web.parts.panels import panel, tabs, workspace
 from varstar_dash.web.parts.progress import job_box
 from varstar_dash.web.spectra.classifier import classifier_tab, register_classifier
-from varstar_dash.web.spectra.export import TABLES, snippet, table_file
+from varstar_dash.web.spectra.export import TABLES, exported, snippet
 from varstar_dash.web.spectra.scores import register_scores, scores_tab, spectrum_panel
 from varstar_dash.web.spectra.sidebar import register_sidebar, sidebar
 from varstar_dash.web.spectra.slider import (
@@ -73,7 +73,7 @@ def register(app: Dash) -> None:
         part(app)
     register_python(app, FORM, list(defaults(View)), snippet)
     for name in TABLES:
-        register_table(app, FORM, FORM.id(name), [*FIT, "steps"], partial(table_file, name))
+        register_table(app, FORM, FORM.id(name), [*FIT, "steps"], partial(exported, name))
 
 
 PAGE = Page("Spectra", FORM, layout, register, kinds=("spectra", "curves"))

@@ -6,8 +6,7 @@ Run `python -m benchmarks.break_trials [RUNS]`.
 import sys
 
 import numpy as np
-
-from varstar_dash.science.breaks import BreakSearch
+from varstar_dash.science.breaks.search import BreakSearch
 
 PLANTED = {
     "step of 1σ": lambda beyond: 1.0 * (beyond > 0),

@@ -9,14 +9,14 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
-    "DCPCA": "science.dcpca_estimator",
+    "DCPCA": "science.dcpca.estimator",
     "VarstarError": "errors",
     "analyse": "analysis.shapes",
     "breaks": "analysis.breaks",
     "export": "analysis.export",
     "identify": "analysis.identify",
-    "import_curves": "sources.curves",
-    "import_ogle": "sources.ogle",
+    "import_curves": "sources.curves.importing",
+    "import_ogle": "sources.ogle.importing",
     "inside": "analysis.quantities",
     "misfits": "analysis.discovery",
     "nearest": "analysis.discovery",
@@ -26,7 +26,7 @@ _HOMES = {
     "period_luminosity": "analysis.luminosity",
     "progression": "analysis.progression",
     "quantity": "analysis.quantities",
-    "read_light_curve": "formats.light_curve",
+    "read_light_curve": "formats.curves.reader",
     "results_table": "analysis.identify",
     "sparse": "analysis.sparse",
     "train_reference": "analysis.reference",

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from varstar_dash.science.similarity import likeness
 
 from tests.reference.periods import eclipses, sawtooth
-from varstar_dash.science import classifier, likeness
+from varstar_dash.science import classifier
 from varstar_dash.science.folding import PHASES
 
 

@@ -99,7 +99,7 @@ def mirroring(files):
 
 def isolate(monkeypatch):
     """Make retries quick, and keep the machine's own proxy out of the way."""
-    monkeypatch.setattr("varstar_dash.sources.download.FIRST_PAUSE", 0.005)
+    monkeypatch.setattr("varstar_dash.sources.fetch.download.FIRST_PAUSE", 0.005)
     for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):
         monkeypatch.delenv(name, raising=False)
         monkeypatch.delenv(name.upper(), raising=False)

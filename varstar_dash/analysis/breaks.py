@@ -13,7 +13,7 @@ from varstar_dash.analysis.shapes import Analysis, analyse
 from varstar_dash.errors import VarstarError
 from varstar_dash.progress import Progress, silent
 from varstar_dash.resources import data_table
-from varstar_dash.science.breaks import FEWEST_STARS, Break, BreakSearch, Candidate
+from varstar_dash.science.breaks.search import FEWEST_STARS, Break, BreakSearch, Candidate
 from varstar_dash.science.folding import Method
 from varstar_dash.science.threads import serial_blas
 from varstar_dash.store.sample import Sample

@@ -7,8 +7,8 @@ from varstar_dash.analysis.components import Components, curve_rows
 from varstar_dash.analysis.features import with_features
 from varstar_dash.analysis.options import Options
 from varstar_dash.errors import VarstarError
-from varstar_dash.science.distortion import LARGEST_K, Distortion, distortion_curve
-from varstar_dash.science.kmeans import Partition, inertias, kmeans
+from varstar_dash.science.clusters.distortion import LARGEST_K, Distortion, distortion_curve
+from varstar_dash.science.clusters.kmeans import Partition, inertias, kmeans
 from varstar_dash.store.sample import Sample
 
 

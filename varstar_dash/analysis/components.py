@@ -7,10 +7,10 @@ import numpy as np
 from varstar_dash.analysis.checks import require_stars
 from varstar_dash.analysis.options import Options
 from varstar_dash.errors import VarstarError
-from varstar_dash.science import pca
-from varstar_dash.science.covariance import Covariance
+from varstar_dash.science.components import pca
+from varstar_dash.science.components.covariance import Covariance
+from varstar_dash.science.components.ica import independent_rotation
 from varstar_dash.science.folding import Method
-from varstar_dash.science.ica import independent_rotation
 from varstar_dash.science.rows import Rows
 from varstar_dash.science.threads import serial_blas
 from varstar_dash.store.sample import Sample

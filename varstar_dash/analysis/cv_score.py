@@ -11,10 +11,10 @@ from varstar_dash.analysis.spectra_classification import obstacle, tuned_feature
 from varstar_dash.analysis.spectra_sample import SparseOptions, SpectraSample
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.source import Source
-from varstar_dash.formats.spectrum import read_spectrum
+from varstar_dash.formats.spectra.reader import read_spectrum
 from varstar_dash.progress import Progress, silent
-from varstar_dash.science.spectrum import centre, normalise
-from varstar_dash.science.spectrum_classifier import inner_folds, tuned_svm
+from varstar_dash.science.spectra.classifier import inner_folds, tuned_svm
+from varstar_dash.science.spectra.grid import centre, normalise
 from varstar_dash.store.spectra import CV, SpectraCollection
 
 

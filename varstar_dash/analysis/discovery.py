@@ -15,8 +15,8 @@ from varstar_dash.analysis.membership import class_codes
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.classes import UNKNOWN
 from varstar_dash.science.folding import PIXELS
-from varstar_dash.science.oddness import largest, most_isolated, strangers
-from varstar_dash.science.signature import HARMONICS, harmonics, turn_to_minimum
+from varstar_dash.science.similarity.oddness import largest, most_isolated, strangers
+from varstar_dash.science.similarity.signature import HARMONICS, harmonics, turn_to_minimum
 from varstar_dash.science.threads import serial_blas
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.sample import Sample

@@ -4,11 +4,11 @@ import numpy as np
 
 from varstar_dash.analysis.components import curve_rows
 from varstar_dash.analysis.features import feature
-from varstar_dash.science.distortion import LARGEST_K, Distortion, distortion_curve
+from varstar_dash.science.clusters.distortion import LARGEST_K, Distortion, distortion_curve
+from varstar_dash.science.clusters.grouping import Landscape
+from varstar_dash.science.clusters.kmeans import Partition, by_size
 from varstar_dash.science.folding import align
-from varstar_dash.science.grouping import Landscape
-from varstar_dash.science.kmeans import Partition, by_size
-from varstar_dash.science.signature import fundamental_share
+from varstar_dash.science.similarity.signature import fundamental_share
 from varstar_dash.store.sample import Sample
 
 # Of the kernel, in log P and in the fundamental's share. They are fixed, and not the sample's

@@ -8,8 +8,8 @@ import pandas as pd
 
 from varstar_dash.analysis.reference import Reference
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.light_curve import LightCurve
-from varstar_dash.science.period_search import PeriodSearch, find_period
+from varstar_dash.formats.curves.reader import LightCurve
+from varstar_dash.science.periods.search import PeriodSearch, find_period
 from varstar_dash.science.shape import Shape, fit_shape
 
 NO_PERIOD = "No significant period"

@@ -18,7 +18,7 @@ from varstar_dash.analysis.identify_spectrum import (
 from varstar_dash.analysis.reference import Reference, train_reference
 from varstar_dash.errors import VarstarError
 from varstar_dash.progress import Progress, silent
-from varstar_dash.science.period_search import LONGEST, SHORTEST, check_range
+from varstar_dash.science.periods.search import LONGEST, SHORTEST, check_range
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.opening import open_collection
 from varstar_dash.store.spectra import SpectraCollection

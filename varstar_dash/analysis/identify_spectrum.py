@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.light_curve import LightCurve, read_light_curve
+from varstar_dash.formats.curves.reader import LightCurve, read_light_curve
 from varstar_dash.formats.source import Source
-from varstar_dash.formats.spectrum import read_spectrum
-from varstar_dash.science.spectrum import PAPER_RANGE
+from varstar_dash.formats.spectra.reader import read_spectrum
+from varstar_dash.science.spectra.grid import PAPER_RANGE
 
 if TYPE_CHECKING:
     from varstar_dash.analysis.cv_score import CvModel, CvScore

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from varstar_dash.science.agreement import adjusted_rand_index, contingency
 from varstar_dash.science.classes import CLASSES, GROUPS, UNKNOWN, in_order
+from varstar_dash.science.clusters.agreement import adjusted_rand_index, contingency
 from varstar_dash.store.sample import Sample
 
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from varstar_dash.science import classifier, likeness
+from varstar_dash.science import classifier
 from varstar_dash.science.classes import CLASSES, UNKNOWN, in_order
 from varstar_dash.science.folding import align
 from varstar_dash.science.shape import Shape
+from varstar_dash.science.similarity import likeness
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.sample import Sample
 from varstar_dash.words import first_few

@@ -12,8 +12,8 @@ from varstar_dash.analysis.checks import require_stars
 from varstar_dash.analysis.components import LEAST_STARS, Components, fit_components
 from varstar_dash.analysis.options import Options
 from varstar_dash.errors import VarstarError
-from varstar_dash.science.distortion import Distortion
-from varstar_dash.science.pca import MOST_AUTOMATIC, VARIANCE_SHARE
+from varstar_dash.science.clusters.distortion import Distortion
+from varstar_dash.science.components.pca import MOST_AUTOMATIC, VARIANCE_SHARE
 from varstar_dash.science.threads import serial_blas
 from varstar_dash.store.sample import Sample
 from varstar_dash.words import counted

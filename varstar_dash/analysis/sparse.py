@@ -16,7 +16,8 @@ from varstar_dash.analysis.spectra_sample import SparseOptions, SpectraSample
 from varstar_dash.analysis.spectral_lines import line_regions
 from varstar_dash.errors import VarstarError
 from varstar_dash.progress import Progress, silent
-from varstar_dash.science.dcpca import (
+from varstar_dash.science.components.moments import moments_of
+from varstar_dash.science.dcpca.paths import (
     STEPS,
     SparsePath,
     covariance_factor,
@@ -24,8 +25,7 @@ from varstar_dash.science.dcpca import (
     sparse_paths,
 )
 from varstar_dash.science.folding import PHASES, Method
-from varstar_dash.science.moments import moments_of
-from varstar_dash.science.spectrum import centre
+from varstar_dash.science.spectra.grid import centre
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.sample import Sample
 from varstar_dash.store.spectra import SpectraCollection

@@ -16,16 +16,16 @@ from varstar_dash.analysis.spectra_sample import MOST_COMPONENTS, SpectraSample
 from varstar_dash.analysis.spectral_lines import spectral_lines
 from varstar_dash.errors import VarstarError
 from varstar_dash.progress import Progress, silent
-from varstar_dash.science.dcpca import BAND, dense_components, sparse_paths
-from varstar_dash.science.line_profiles import profile_features
-from varstar_dash.science.spectrum import centre
-from varstar_dash.science.spectrum_classifier import (
+from varstar_dash.science.dcpca.paths import BAND, dense_components, sparse_paths
+from varstar_dash.science.spectra.classifier import (
     Split,
     half_splits,
     inner_folds,
     paper_svm,
     tuned_svm,
 )
+from varstar_dash.science.spectra.grid import centre
+from varstar_dash.science.spectra.line_profiles import profile_features
 from varstar_dash.store.spectra import CV
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ import pandas as pd
 from varstar_dash.analysis.checks import one_of, whole_number
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.classes import UNKNOWN
-from varstar_dash.science.dcpca import Start, data_factor
-from varstar_dash.science.spectrum import (
+from varstar_dash.science.dcpca.paths import Start, data_factor
+from varstar_dash.science.spectra.grid import (
     LEAST_COVERAGE,
     Normalisation,
     Range,

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from varstar_dash.resources import data_table
-from varstar_dash.science.line_profiles import nearest_line
+from varstar_dash.science.spectra.line_profiles import nearest_line
 
 
 def spectral_lines() -> pd.DataFrame:

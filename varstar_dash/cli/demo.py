@@ -18,8 +18,8 @@ from varstar_dash.cli.common import progress_bars, replace_option
 @replace_option
 def demo(scale: str | None, stars: int | None, name: str, replace: bool) -> None:
     """Simulate a survey of light curves, NAME, and one of spectra, NAME-spectra."""
-    from varstar_dash.sources.demo import build_demo, demo_origin
-    from varstar_dash.sources.demo_spectra import build_demo_spectra
+    from varstar_dash.sources.demo.spectra import build_demo_spectra
+    from varstar_dash.sources.demo.survey import build_demo, demo_origin
     from varstar_dash.store import pointer, registry
 
     if scale and stars is not None:

@@ -34,7 +34,7 @@ def ogle(
 
     --galaxy alone gets all seven classes, and --classes alone gets both Clouds.
     """
-    from varstar_dash.sources.fetch_ogle import ARCHIVE, fetch_ogle
+    from varstar_dash.sources.fetch.ogle import ARCHIVE, fetch_ogle
 
     with progress_bars() as progress:
         collection = fetch_ogle(
@@ -76,7 +76,7 @@ def sdss(
     cv_list: str | None, comparison: int, base_url: str | None, name: str, replace: bool
 ) -> None:
     """Get SDSS spectra of cataclysmic variables, and of other objects on their plates."""
-    from varstar_dash.sources.fetch_sdss import ARCHIVE, CV_LIST, fetch_sdss
+    from varstar_dash.sources.fetch.sdss import ARCHIVE, CV_LIST, fetch_sdss
 
     with progress_bars() as progress:
         collection = fetch_sdss(

@@ -30,7 +30,7 @@ def ogle(path: Path, name: str, replace: bool, scheduler: str | None) -> None:
 
     A folder holds tables such as cepF.dat or RRab.dat, and phot/ or phot.tar.gz.
     """
-    from varstar_dash.sources.ogle import import_ogle
+    from varstar_dash.sources.ogle.importing import import_ogle
 
     with progress_bars() as progress:
         collection = import_ogle(
@@ -59,7 +59,7 @@ def curves(catalogue: Path, photometry: Path | None, **options: Any) -> None:
     CATALOGUE is a table with a column id, and optionally period, epoch, class, galaxy, I, V, RA
     and Dec. Missing periods are searched for.
     """
-    from varstar_dash.sources.curves import import_curves
+    from varstar_dash.sources.curves.importing import import_curves
 
     with progress_bars() as progress:
         collection = import_curves(catalogue, photometry, progress=progress, **options)
@@ -90,8 +90,8 @@ def spectra(
     Classes come from --labels, else from a labels.csv beside the files, else from the headers.
     A spectrum must cover three quarters of the range, which is 4000:9000 unless given.
     """
-    from varstar_dash.science.spectrum import PAPER_RANGE
-    from varstar_dash.sources.spectra import import_spectra
+    from varstar_dash.science.spectra.grid import PAPER_RANGE
+    from varstar_dash.sources.spectra.importing import import_spectra
 
     with progress_bars() as progress:
         collection = import_spectra(

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.cells import MISSING, Table, column_key, name_key
-from varstar_dash.formats.columns import FAINTEST, aliases
+from varstar_dash.formats.curves.columns import FAINTEST, aliases
+from varstar_dash.formats.tables.cells import MISSING, Table, column_key, name_key
 from varstar_dash.resources import data_toml
 from varstar_dash.science.classes import UNKNOWN
 from varstar_dash.words import listed, shorten

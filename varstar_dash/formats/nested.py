@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.cells import Table
+from varstar_dash.formats.tables.cells import Table
 from varstar_dash.science.photometry import Photometry
 
 _CURVE = "lightcurve"

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.science.folded import fold_stars
+from varstar_dash.science.curves.folded import fold_stars
+from varstar_dash.science.curves.fourier import Fourier, fit_fourier
+from varstar_dash.science.curves.linear import linear_curves
+from varstar_dash.science.curves.smooth import fit_smooth
 from varstar_dash.science.folding import PHASES, PIXELS, Method, fold
-from varstar_dash.science.fourier import Fourier, fit_fourier
-from varstar_dash.science.linear import linear_curves
 from varstar_dash.science.photometry import Photometry, joined
 from varstar_dash.science.segments import Segments
-from varstar_dash.science.smooth import fit_smooth
 
 FEWEST_POINTS = 10
 FLAT = "The folded light curve is flat, so it has no shape to scale."

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from varstar_dash.errors import VarstarError
+from varstar_dash.science.components.moments import Moments
 from varstar_dash.science.folding import METHODS, Method
-from varstar_dash.science.moments import Moments
 from varstar_dash.science.photometry import Photometry
 from varstar_dash.store.manifest import Manifest
 from varstar_dash.store.matrix import Block, blocks_of, matrix_file, read_moments

@@ -10,8 +10,8 @@ from typing import BinaryIO
 import numpy as np
 import pandas as pd
 
+from varstar_dash.science.components.moments import Moments, moments_of
 from varstar_dash.science.folding import PIXELS, Method
-from varstar_dash.science.moments import Moments, moments_of
 
 _LEAST_FOR_MOMENTS = 2000
 """Below this many stars, the curves are smaller than their moments."""

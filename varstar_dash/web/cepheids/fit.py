@@ -8,8 +8,8 @@ from varstar_dash.errors import VarstarError
 from varstar_dash.progress import Progress, silent
 from varstar_dash.store.opening import open_curves
 from varstar_dash.store.sample import Sample
-from varstar_dash.web.cache import cached
 from varstar_dash.web.cepheids.view import View
+from varstar_dash.web.serving.cache import cached
 
 MOST_GALAXIES = 4
 

@@ -9,7 +9,6 @@ from plotly.colors import make_colorscale, sample_colorscale
 from varstar_dash.analysis.progression import MOST_STEPS, Progression, progression
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.folding import PIXELS
-from varstar_dash.web.cache import cached
 from varstar_dash.web.cepheids.fit import samples
 from varstar_dash.web.cepheids.view import FORM, PROGRESSION, View
 from varstar_dash.web.figures.base import Figure, Trace, axis, figure, line, plain
@@ -17,6 +16,7 @@ from varstar_dash.web.figures.palette import BLUE, PURPLE, VERMILION
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import register_figure
 from varstar_dash.web.parts.panels import plot_panel
+from varstar_dash.web.serving.cache import cached
 from varstar_dash.web.subplots import TOP, column_title, domains, following, inches, suffix
 
 _PIXELS_SHOWN = np.arange(-PIXELS // 2, 3 * PIXELS // 2 + 1, 8)

@@ -10,13 +10,13 @@ from varstar_dash.analysis.breaks import FAMILIES, QUOTED_MARGIN, Breaks
 from varstar_dash.analysis.quantities import describe
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.table_export import Export
-from varstar_dash.science.breaks import DRAWS, FALSE_ALARM
+from varstar_dash.science.breaks.search import DRAWS, FALSE_ALARM
 from varstar_dash.web.cepheids.fit import choices, samples, searched
 from varstar_dash.web.cepheids.view import FIT, FORM, View
-from varstar_dash.web.jobs import Job, poll
 from varstar_dash.web.parts.downloads import register_table, table_menu
 from varstar_dash.web.parts.panels import panel, table
 from varstar_dash.web.parts.progress import job_box, register_job
+from varstar_dash.web.serving.jobs import Job, poll
 from varstar_dash.web.views import to_query
 
 Results = dict[str, Breaks | str]

@@ -7,7 +7,7 @@ from dash import Dash, Output, html
 from varstar_dash.analysis.breaks import FOURIER
 from varstar_dash.analysis.quantities import describe
 from varstar_dash.science.classes import in_order
-from varstar_dash.science.pca import MOST_AUTOMATIC
+from varstar_dash.science.components.pca import MOST_AUTOMATIC
 from varstar_dash.store.opening import open_curves
 from varstar_dash.web.cepheids.fit import period_range
 from varstar_dash.web.cepheids.view import FORM, NO_ROW, STARS, View

@@ -1,7 +1,7 @@
 """The Python that gives the numbers on the page."""
 
 from varstar_dash.analysis.progression import FEWEST_IN_STEP
-from varstar_dash.science.breaks import FEWEST_STARS
+from varstar_dash.science.breaks.search import FEWEST_STARS
 from varstar_dash.web.cepheids.fit import choices, period_range, samples
 from varstar_dash.web.cepheids.view import View
 from varstar_dash.web.parts.downloads import arguments

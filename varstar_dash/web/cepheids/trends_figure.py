@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from varstar_dash.analysis.breaks import ANGLES
 from varstar_dash.analysis.quantities import describe
-from varstar_dash.science.running import running_median
+from varstar_dash.science.breaks.running import running_median
 from varstar_dash.web.cepheids.view import View
 from varstar_dash.web.figures.base import LEGEND_BELOW, Figure, Trace, axis, figure, line, plain
 from varstar_dash.web.figures.palette import BLUE, GREY, INK

@@ -12,7 +12,6 @@ from varstar_dash.store.manifest import Manifest
 from varstar_dash.store.opening import open_collection
 from varstar_dash.store.pointer import read_manifest
 from varstar_dash.store.registry import listing, read_current, unreadable
-from varstar_dash.web.cache import cached
 from varstar_dash.web.data import details
 from varstar_dash.web.data.overview import collections_table, commands
 from varstar_dash.web.data.view import FORM, View
@@ -21,6 +20,7 @@ from varstar_dash.web.parts.collection import choices
 from varstar_dash.web.parts.controls import button, helped
 from varstar_dash.web.parts.downloads import register_table, table_menu
 from varstar_dash.web.parts.panels import attributes, panel, workspace
+from varstar_dash.web.serving.cache import cached
 
 _KINDS = "curves", "spectra"
 _WATCH_MS = 3000

@@ -11,12 +11,12 @@ from dash import Dash, Output, html
 from varstar_dash.analysis.shapes import Analysis
 from varstar_dash.science.classes import GROUPS, UNKNOWN
 from varstar_dash.science.folding import PHASES
-from varstar_dash.web.cache import cached
 from varstar_dash.web.explore.fit import fit_of, fitted
 from varstar_dash.web.explore.view import FIT, FORM, Fit, View
 from varstar_dash.web.figures.base import MARGIN, Figure, axis, figure, line
 from varstar_dash.web.figures.palette import BLUE, INK, VERMILION, series_colour
 from varstar_dash.web.parts.panels import grid, panel, plot_panel, table
+from varstar_dash.web.serving.cache import cached
 
 _PLOTS = {
     "scree": "Scree plot",

@@ -11,8 +11,8 @@ from varstar_dash.errors import VarstarError
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.opening import open_curves
 from varstar_dash.store.sample import Sample
-from varstar_dash.web.cache import cached
 from varstar_dash.web.explore.view import FIT, Fit, Lasso, View
+from varstar_dash.web.serving.cache import cached
 from varstar_dash.web.views import from_query
 
 _DEEPEST = 5

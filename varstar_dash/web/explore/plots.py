@@ -9,7 +9,6 @@ from varstar_dash.analysis.luminosity import BANDS
 from varstar_dash.analysis.quantities import QUANTITIES
 from varstar_dash.analysis.shapes import Analysis
 from varstar_dash.errors import VarstarError
-from varstar_dash.web.cache_keys import digest
 from varstar_dash.web.explore.colouring import NAMED, legend
 from varstar_dash.web.explore.diagnostics import agreements
 from varstar_dash.web.explore.fit import fitted
@@ -19,6 +18,7 @@ from varstar_dash.web.figures.base import Figure, message_figure
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import register_figure
 from varstar_dash.web.parts.panels import menu, plot_panel, sentence
+from varstar_dash.web.serving.cache_keys import digest
 from varstar_dash.web.views import to_query
 
 _PRESETS = {

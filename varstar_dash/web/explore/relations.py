@@ -14,7 +14,6 @@ from varstar_dash.analysis.luminosity import (
 from varstar_dash.analysis.quantities import QUANTITIES
 from varstar_dash.analysis.shapes import Analysis
 from varstar_dash.formats.table_export import Export
-from varstar_dash.web.cache import cached
 from varstar_dash.web.explore.export import exported
 from varstar_dash.web.explore.fit import fitted
 from varstar_dash.web.explore.view import FIT, FORM, View
@@ -22,6 +21,7 @@ from varstar_dash.web.figures.palette import INK
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import register_table, table_menu
 from varstar_dash.web.parts.panels import panel, table
+from varstar_dash.web.serving.cache import cached
 
 _FIELDS = [*FIT, "band", "moduli", "all_classes"]
 

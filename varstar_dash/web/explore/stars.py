@@ -10,7 +10,6 @@ from varstar_dash.analysis.discovery import misfits, oddest
 from varstar_dash.analysis.shapes import Analysis
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.table_export import Export
-from varstar_dash.web.cache import cached
 from varstar_dash.web.explore.export import exported
 from varstar_dash.web.explore.fit import fitted, selected
 from varstar_dash.web.explore.view import FIT, FORM, View
@@ -18,6 +17,7 @@ from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import register_table, table_menu
 from varstar_dash.web.parts.gallery import thumbnails
 from varstar_dash.web.parts.panels import attributes, table
+from varstar_dash.web.serving.cache import cached
 
 RANKED = 120
 RANKINGS = {"odd": oddest, "misfit": misfits}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from varstar_dash.science.periodogram import Periodogram
+from varstar_dash.science.periods.periodogram import Periodogram
 from varstar_dash.web.figures.base import Figure, axis, figure, line, typed
 from varstar_dash.web.figures.palette import BLUE
 

@@ -13,10 +13,10 @@ from varstar_dash.web.identify import results
 from varstar_dash.web.identify.snippet import snippet
 from varstar_dash.web.identify.uploads import ALL_EDITS, FILES, uploads_of, with_edits
 from varstar_dash.web.identify.view import FORM, SETUP, Edits, Setup, View
-from varstar_dash.web.jobs import Job, poll
 from varstar_dash.web.parts.downloads import register_python, register_table
 from varstar_dash.web.parts.panels import attributes
 from varstar_dash.web.parts.progress import job_box, register_job
+from varstar_dash.web.serving.jobs import Job, poll
 from varstar_dash.web.views import defaults
 
 

@@ -10,9 +10,8 @@ from varstar_dash.analysis.quantities import describe, quantity
 from varstar_dash.analysis.shapes import analyse
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.classes import UNKNOWN
-from varstar_dash.science.period_search import refine_period, residual_periodogram
+from varstar_dash.science.periods.search import refine_period, residual_periodogram
 from varstar_dash.store.opening import open_curves
-from varstar_dash.web.cache import cached
 from varstar_dash.web.figures.base import Figure, figure, message_figure
 from varstar_dash.web.figures.light_curve import folded_figure, series_figure
 from varstar_dash.web.figures.palette import GREY
@@ -24,6 +23,7 @@ from varstar_dash.web.identify.view import FORM, READING, RESULT, Quantity, View
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.gallery import class_colours
 from varstar_dash.web.parts.panels import grid, plot_panel
+from varstar_dash.web.serving.cache import cached
 
 COMPONENTS = 3
 _HEIGHT = "var(--plot-height)"

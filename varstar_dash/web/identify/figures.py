@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from varstar_dash.analysis.cv_score import CvScore
-from varstar_dash.science.periodogram import Periodogram
+from varstar_dash.science.periods.periodogram import Periodogram
 from varstar_dash.web.figures.base import Figure, Trace, axis, figure, line, plain, typed
 from varstar_dash.web.figures.palette import BLUE, INK, VERMILION
 from varstar_dash.web.figures.periodogram import periodogram_figure

@@ -17,11 +17,11 @@ from varstar_dash.web.identify.figures import among_figure, spectrum_figure
 from varstar_dash.web.identify.sidebar import register_sidebar, sidebar
 from varstar_dash.web.identify.uploads import FILES, Upload, chosen, register_uploads, uploads_of
 from varstar_dash.web.identify.view import FORM, READING, RESULT, View
-from varstar_dash.web.jobs import Job, poll
 from varstar_dash.web.page import Page
 from varstar_dash.web.parts.downloads import python_button, table_menu
 from varstar_dash.web.parts.panels import attributes, panel, plot_panel, sentence, workspace
 from varstar_dash.web.parts.progress import job_box, register_job
+from varstar_dash.web.serving.jobs import Job, poll
 
 _NUDGE = 0.02
 """Cycles by which one step of the period box moves the last point against the first."""

@@ -14,16 +14,16 @@ from varstar_dash.analysis.identify_spectrum import (
 )
 from varstar_dash.analysis.reference import Reference, train_reference
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.light_curve import LightCurve
+from varstar_dash.formats.curves.reader import LightCurve
 from varstar_dash.progress import Progress, silent
-from varstar_dash.science.period_search import PeriodSearch
+from varstar_dash.science.periods.search import PeriodSearch
 from varstar_dash.store.opening import open_curves, open_spectra
 from varstar_dash.store.registry import listing
 from varstar_dash.store.spectra import SpectraCollection
-from varstar_dash.web.cache import cached
 from varstar_dash.web.identify.uploads import Upload
 from varstar_dash.web.identify.view import Edits, Reading, Setup
 from varstar_dash.web.parts.collection import choices
+from varstar_dash.web.serving.cache import cached
 
 T = TypeVar("T")
 

@@ -6,9 +6,9 @@ from typing import Any
 from dash import Dash, Input, Output, html
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.columns import known_names, name_columns
-from varstar_dash.formats.light_curve import LightCurve
-from varstar_dash.formats.table import read_table
+from varstar_dash.formats.curves.columns import known_names, name_columns
+from varstar_dash.formats.curves.reader import LightCurve
+from varstar_dash.formats.tables.reader import read_table
 from varstar_dash.web.identify import results
 from varstar_dash.web.identify.uploads import FILES, Upload, chosen, drop_zone
 from varstar_dash.web.identify.view import FORM, READING, View

@@ -9,12 +9,12 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.source import ONE_FILE
-from varstar_dash.web.cache import keep, recall
 from varstar_dash.web.form import alert
 from varstar_dash.web.identify.view import EDITS, FORM, Edits, View
 from varstar_dash.web.parts.controls import button
 from varstar_dash.web.parts.panels import attributes
-from varstar_dash.web.server import UPLOAD_MB
+from varstar_dash.web.serving.cache import keep, recall
+from varstar_dash.web.serving.server import UPLOAD_MB
 from varstar_dash.web.views import from_values
 
 MOST_FILES = 500

@@ -14,7 +14,7 @@ from varstar_dash.analysis.identification import (
 from varstar_dash.analysis.identify_spectrum import SpectrumIdentification
 from varstar_dash.analysis.reference import Reference
 from varstar_dash.science.classes import CLASS_NAMES
-from varstar_dash.science.period_search import PeriodSearch
+from varstar_dash.science.periods.search import PeriodSearch
 from varstar_dash.web.figures.palette import GREY, colours
 from varstar_dash.web.identify.results import rounded
 from varstar_dash.web.parts.controls import button, sets

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from varstar_dash.science.folding import Method
-from varstar_dash.science.period_search import LONGEST, SHORTEST
+from varstar_dash.science.periods.search import LONGEST, SHORTEST
 from varstar_dash.web.form import Form
 from varstar_dash.web.views import Name, defaults
 

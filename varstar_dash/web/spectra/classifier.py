@@ -12,11 +12,11 @@ from varstar_dash.analysis.spectra_classification import (
     Classification,
     classify,
 )
-from varstar_dash.web.jobs import Job, poll
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import table_menu
 from varstar_dash.web.parts.panels import grid, panel, table
 from varstar_dash.web.parts.progress import job_box, register_job
+from varstar_dash.web.serving.jobs import Job, poll
 from varstar_dash.web.spectra.fit import spectra_sample
 from varstar_dash.web.spectra.view import FIT, FORM, View
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from varstar_dash.analysis.sparse import SparseFit, SparseSpectra
 from varstar_dash.analysis.spectral_lines import spectral_lines
-from varstar_dash.science.dcpca import BAND, STEPS
+from varstar_dash.science.dcpca.paths import BAND, STEPS
 from varstar_dash.web.figures.base import Figure, Trace, axis, figure, line, typed
 from varstar_dash.web.figures.palette import BLUE, FAINT, GREEN, INK, VERMILION
 from varstar_dash.web.subplots import suffix

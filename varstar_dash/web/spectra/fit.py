@@ -10,7 +10,7 @@ from varstar_dash.store.opening import open_collection
 from varstar_dash.store.spectra import SpectraCollection
 from varstar_dash.web.explore.fit import sample_of
 from varstar_dash.web.explore.view import Fit as CurveFit
-from varstar_dash.web.jobs import Job, poll
+from varstar_dash.web.serving.jobs import Job, poll
 from varstar_dash.web.spectra.view import FIT, Fit
 
 

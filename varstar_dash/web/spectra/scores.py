@@ -9,7 +9,7 @@ from dash import Dash, Input, Output, html, no_update
 
 from varstar_dash.analysis.sparse import SparseFit, SparseSpectra
 from varstar_dash.analysis.spectra_classification import obstacle
-from varstar_dash.science.spectrum_classifier import boundary
+from varstar_dash.science.spectra.classifier import boundary
 from varstar_dash.store.opening import open_collection
 from varstar_dash.store.spectra import SpectraCollection
 from varstar_dash.web.figures.base import Figure, axis, figure, line, without_webgl

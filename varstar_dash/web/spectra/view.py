@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from varstar_dash.science.dcpca import STEPS, Start
+from varstar_dash.science.dcpca.paths import STEPS, Start
 from varstar_dash.science.folding import Method
-from varstar_dash.science.spectrum import Normalisation
+from varstar_dash.science.spectra.grid import Normalisation
 from varstar_dash.web.form import Form
 from varstar_dash.web.views import Name, Names, defaults
 

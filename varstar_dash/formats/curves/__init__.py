@@ -1,0 +1,1 @@
+"""Light curves in a table. The way in is `reader`."""

@@ -1,0 +1,1 @@
+"""Spectra as text or FITS. The way in is `reader`."""

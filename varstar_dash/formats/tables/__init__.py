@@ -1,0 +1,1 @@
+"""A user's table in any format. The way in is `reader`."""

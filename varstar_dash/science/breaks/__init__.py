@@ -1,0 +1,1 @@
+"""Jumps and bends in a trend. The search starts in `search`."""

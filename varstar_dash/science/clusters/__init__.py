@@ -1,0 +1,1 @@
+"""Partitions of stars, and how to judge them."""

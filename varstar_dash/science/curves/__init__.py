@@ -1,0 +1,1 @@
+"""The steps by which `shape` fits a folded light curve."""

@@ -1,0 +1,1 @@
+"""Sparse PCA by difference-of-convex programming."""

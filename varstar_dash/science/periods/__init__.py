@@ -1,0 +1,1 @@
+"""The period search, which starts in `search`."""

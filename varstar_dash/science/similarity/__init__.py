@@ -1,0 +1,1 @@
+"""Distances between light curves: which are alike, and which are odd."""

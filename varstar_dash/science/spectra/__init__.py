@@ -1,0 +1,1 @@
+"""Spectra on one grid, their lines, and the classifiers that use them."""

@@ -1,0 +1,1 @@
+"""A copy of the OGLE archive on this machine."""

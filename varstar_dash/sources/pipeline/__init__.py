@@ -1,0 +1,1 @@
+"""From raw photometry to a published collection. Every source calls `build`."""

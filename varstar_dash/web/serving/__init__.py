@@ -1,0 +1,1 @@
+"""The server under the pages: access, cache, background jobs and downloads."""

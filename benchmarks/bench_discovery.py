@@ -7,12 +7,11 @@ import io
 from collections.abc import Iterator
 from unittest import mock
 
-from varstar_dash.science.similarity import oddness
-
 import varstar_dash as vd
 from benchmarks.harness import Row, collection, median_times
 from varstar_dash.analysis.discovery import misfits, nearest, oddest
 from varstar_dash.formats.table_export import FORMATS, Export
+from varstar_dash.science.similarity import oddness
 
 
 def rows() -> Iterator[Row]:

@@ -18,11 +18,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from threadpoolctl import threadpool_limits
-from varstar_dash.formats.ogle.tables import TABLES
-from varstar_dash.sources.ogle.importing import import_ogle
 
 from benchmarks.harness import Row, collection, median_times
 from tests.support import REAL_DATA, run_command
+from varstar_dash.formats.ogle.tables import TABLES
+from varstar_dash.sources.ogle.importing import import_ogle
 from varstar_dash.store import opening, registry
 
 ARCHIVE = REAL_DATA / "ogle"

@@ -6,6 +6,7 @@ Run `python -m benchmarks.break_trials [RUNS]`.
 import sys
 
 import numpy as np
+
 from varstar_dash.science.breaks.search import BreakSearch
 
 PLANTED = {

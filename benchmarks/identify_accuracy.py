@@ -9,10 +9,10 @@ ones. Classifiers never see the stars that they are tested on.
 import click
 import numpy as np
 import pandas as pd
-from varstar_dash.science.periods.search import find_period
 
 from varstar_dash.analysis.reference import describe, train_reference
 from varstar_dash.science.classes import CLASSES
+from varstar_dash.science.periods.search import find_period
 from varstar_dash.science.shape import fit_shape
 
 PULSATORS = ["RRab", "RRc", "FU", "FO"]

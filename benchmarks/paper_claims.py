@@ -11,11 +11,11 @@ from sklearn.metrics import adjusted_rand_score, balanced_accuracy_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import scale
-from varstar_dash.science.breaks.search import BreakSearch
 
 import varstar_dash as vd
 from benchmarks.harness import collection
 from varstar_dash.analysis.luminosity import magnitudes
+from varstar_dash.science.breaks.search import BreakSearch
 from varstar_dash.science.folding import align
 
 

@@ -3,11 +3,11 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from varstar_dash.sources.pipeline.build import build_collection
-from varstar_dash.sources.pipeline.chunks import Series
 
 import varstar_dash as vd
 from varstar_dash.science.photometry import Photometry
+from varstar_dash.sources.pipeline.build import build_collection
+from varstar_dash.sources.pipeline.chunks import Series
 from varstar_dash.store.manifest import Origin
 
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from varstar_dash.science.similarity import oddness
 
 import varstar_dash as vd
 from tests.analysis.toy_stars import toy_collection, wave
 from tests.reference import shapes as slow
 from varstar_dash.analysis.discovery import misfit_space, misfits, nearest, oddest
+from varstar_dash.science.similarity import oddness
 
 
 def test_the_nearest_are_those_of_a_direct_comparison(ogle):

@@ -3,12 +3,12 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from varstar_dash.sources.curves.importing import import_curves
 
 import varstar_dash as vd
 from varstar_dash.analysis import export as exporting
 from varstar_dash.analysis.export import export
 from varstar_dash.errors import VarstarError
+from varstar_dash.sources.curves.importing import import_curves
 
 
 @pytest.fixture(scope="module")

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from varstar_dash.sources.pipeline.build import build_collection
-from varstar_dash.sources.pipeline.chunks import Series
 
 from varstar_dash.science.photometry import Photometry
+from varstar_dash.sources.pipeline.build import build_collection
+from varstar_dash.sources.pipeline.chunks import Series
 from varstar_dash.store.manifest import Origin
 
 TIMES = np.random.default_rng(0).uniform(0, 500, 400)

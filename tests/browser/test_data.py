@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
-from varstar_dash.sources.curves.importing import import_curves
 
 import varstar_dash as vd
 from tests.serving.processes import serving
+from varstar_dash.sources.curves.importing import import_curves
 from varstar_dash.store.registry import remove
 
 SCRIPT, FORMULA = "<script>alert(1)</script>", "=cmd|x"

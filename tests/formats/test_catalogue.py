@@ -1,10 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from varstar_dash.formats.tables.reader import read_table
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.catalogue import catalogue_names, read_catalogue
+from varstar_dash.formats.tables.reader import read_table
 
 CLEAN = """id,period,epoch,class,galaxy,I,V,RA,Dec
 007,0.5,5000.25,RRab,LMC,18.5,19.25,82.5,-0.5

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from varstar_dash.science.similarity import likeness
 
 from tests.reference.periods import eclipses, sawtooth
 from varstar_dash.science import classifier
 from varstar_dash.science.folding import PHASES
+from varstar_dash.science.similarity import likeness
 
 
 def two_overlapping_classes(rng, counts):

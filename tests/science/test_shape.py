@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from varstar_dash.science.curves import spline, stiffness
-from varstar_dash.science.curves.folded import fold_stars
-from varstar_dash.science.curves.fourier import fit_fourier
 
 from tests.reference import curves as reference
 from tests.science import curve_checks as checks
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.classes import CLASSES
+from varstar_dash.science.curves import spline, stiffness
+from varstar_dash.science.curves.folded import fold_stars
+from varstar_dash.science.curves.fourier import fit_fourier
 from varstar_dash.science.folding import PHASES, align, fold
 from varstar_dash.science.photometry import Photometry, joined
 from varstar_dash.science.segments import Segments

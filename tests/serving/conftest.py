@@ -1,9 +1,9 @@
 import pytest
-from varstar_dash.web.serving.server import create_server
-from varstar_dash.web.serving.settings import Settings
 
 from tests.serving.processes import redis_server
 from tests.serving.work import small_page
+from varstar_dash.web.serving.server import create_server
+from varstar_dash.web.serving.settings import Settings
 
 
 @pytest.fixture

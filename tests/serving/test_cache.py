@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 import redis
-from varstar_dash.web.serving import cache_backends
-from varstar_dash.web.serving.cache import cached, keep, recall
 
 from tests.serving import work
 from tests.serving.processes import free_port, redis_server
 from varstar_dash.errors import VarstarError
+from varstar_dash.web.serving import cache_backends
+from varstar_dash.web.serving.cache import cached, keep, recall
 
 
 def ask(server, function, *args, **kwargs):

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+
 from varstar_dash.web.serving.cache_keys import digest
 
 

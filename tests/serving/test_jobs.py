@@ -4,13 +4,13 @@ import time
 
 import psutil
 import pytest
-from varstar_dash.web.serving import job_board, jobs
-from varstar_dash.web.serving.cache import keep
-from varstar_dash.web.serving.jobs import cancel, leave, poll
 
 from tests.serving import work
 from tests.serving.processes import has_ended, wait_until
 from tests.support import ROOT
+from varstar_dash.web.serving import job_board, jobs
+from varstar_dash.web.serving.cache import keep
+from varstar_dash.web.serving.jobs import cancel, leave, poll
 
 
 class Browser:

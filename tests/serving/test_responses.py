@@ -2,6 +2,7 @@ import gzip
 import re
 
 from flask import request
+
 from varstar_dash.web.serving.responses import _compress_once
 
 GZIP = {"Accept-Encoding": "gzip, br"}

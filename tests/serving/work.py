@@ -5,12 +5,12 @@ import time
 from pathlib import Path
 
 from dash import Dash, html
+
+from varstar_dash.errors import VarstarError
 from varstar_dash.web.serving.cache import cached, recall
 from varstar_dash.web.serving.jobs import poll
 from varstar_dash.web.serving.server import create_server
 from varstar_dash.web.serving.settings import Settings
-
-from varstar_dash.errors import VarstarError
 
 
 def small_page(server, url_prefix):

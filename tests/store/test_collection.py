@@ -2,9 +2,9 @@ import pickle
 
 import numpy as np
 import pytest
-from varstar_dash.science.components.moments import moments_of
 
 from varstar_dash.errors import VarstarError
+from varstar_dash.science.components.moments import moments_of
 from varstar_dash.science.folding import METHODS, align
 from varstar_dash.store.opening import open_collection, open_spectra
 

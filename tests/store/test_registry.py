@@ -7,11 +7,11 @@ from itertools import count
 
 import numpy as np
 import pytest
-from varstar_dash.sources.ogle.importing import import_ogle
 
 from tests.sources.ogle_archive import cepheids, write_folder
 from tests.store import victims
 from varstar_dash.errors import VarstarError
+from varstar_dash.sources.ogle.importing import import_ogle
 from varstar_dash.store import registry
 from varstar_dash.store.opening import open_collection
 

@@ -7,12 +7,12 @@ import signal
 import sys
 
 import numpy as np
-from varstar_dash.formats.ogle.photometry import read_photometry
-from varstar_dash.sources.ogle.importing import import_ogle
 
 from varstar_dash.errors import VarstarError
+from varstar_dash.formats.ogle.photometry import read_photometry
 from varstar_dash.science.photometry import Photometry
 from varstar_dash.science.shape import fit_shape
+from varstar_dash.sources.ogle.importing import import_ogle
 
 NO_ROOM = 28
 

@@ -2,6 +2,7 @@ import io
 
 import pandas as pd
 import pytest
+
 from varstar_dash.web.serving.server import create_server
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from astropy.table import Table
-from varstar_dash.formats.curves.reader import read_light_curve
 
 from varstar_dash.errors import VarstarError
+from varstar_dash.formats.curves.reader import read_light_curve
 
 TIME = np.round(5000.25 + 1.37 * np.arange(30), 5)
 MAG = np.round(15 + 0.4 * np.sin(TIME), 3)

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from astropy.coordinates import SkyCoord
-from varstar_dash.formats.ogle.photometry import read_photometry
-from varstar_dash.formats.ogle.tables import read_folder
-from varstar_dash.formats.ogle.tar_stream import archived_files
 
 from tests.sources.ogle_archive import cepheids, write_folder, write_tar
 from varstar_dash.errors import VarstarError
+from varstar_dash.formats.ogle.photometry import read_photometry
+from varstar_dash.formats.ogle.tables import read_folder
+from varstar_dash.formats.ogle.tar_stream import archived_files
 
 ECL_README = """The OGLE-III Catalog of Variable Stars
 Format of the file ecl.dat:

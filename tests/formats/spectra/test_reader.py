@@ -4,10 +4,10 @@ import io
 import numpy as np
 import pytest
 from astropy.io import fits
-from varstar_dash.formats.spectra.reader import read_spectrum
-from varstar_dash.science.spectra.grid import air_to_vacuum
 
 from varstar_dash.errors import VarstarError
+from varstar_dash.formats.spectra.reader import read_spectrum
+from varstar_dash.science.spectra.grid import air_to_vacuum
 
 WAVELENGTH = 3900 + 2.5 * np.arange(2100)
 FLUX = 2 + np.sin(WAVELENGTH / 300)

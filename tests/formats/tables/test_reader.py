@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from varstar_dash.formats.tables.reader import read_table
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.source import Limits
+from varstar_dash.formats.tables.reader import read_table
 
 CLEAN = "id,period,class\nV 12 Cyg,0.5,RRab\n007,,FU\n5813181197970338561,12.25,\n"
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from varstar_dash.science.breaks.running import running_median
-from varstar_dash.science.breaks.scan import BreakScan
-from varstar_dash.science.breaks.search import BreakSearch
 
 from benchmarks.break_trials import TRENDS, false_run, planted_run, smooth_series
 from tests.reference.breaks import break_gain
+from varstar_dash.science.breaks.running import running_median
+from varstar_dash.science.breaks.scan import BreakScan
+from varstar_dash.science.breaks.search import BreakSearch
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -3,6 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
+
 from varstar_dash.science.clusters.agreement import adjusted_rand_index, contingency
 from varstar_dash.science.clusters.distortion import distortion_curve
 from varstar_dash.science.clusters.kmeans import inertias, kmeans

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from sklearn.decomposition import FastICA
+
 from varstar_dash.science.components.ica import independent_rotation
 
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 from sklearn.decomposition import PCA
+
 from varstar_dash.science.components.covariance import Covariance
 from varstar_dash.science.components.moments import moments_of
 from varstar_dash.science.components.pca import automatic_count, principal_components
-
 from varstar_dash.science.rows import Rows
 
 

@@ -4,11 +4,11 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import check_estimator
-from varstar_dash.science.dcpca.iteration import iterate
-from varstar_dash.science.dcpca.paths import data_factor, rho_grid, sparse_paths, start_vector
 
 import varstar_dash as vd
 from tests.reference import dcpca as reference
+from varstar_dash.science.dcpca.iteration import iterate
+from varstar_dash.science.dcpca.paths import data_factor, rho_grid, sparse_paths, start_vector
 
 
 def lines_on_slopes(seed, count=30, width=301):

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 from astropy.timeseries import LombScargle
+
+from tests.reference import periods as slow
 from varstar_dash.science.periods import periodogram
 from varstar_dash.science.periods.fit import Noise
 from varstar_dash.science.periods.harmonics import unexplained_share
 from varstar_dash.science.periods.series import prepare
-
-from tests.reference import periods as slow
 
 
 @pytest.fixture

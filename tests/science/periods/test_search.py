@@ -2,11 +2,11 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from varstar_dash.science.periods.search import find_period, refine_period, residual_periodogram
 
 from benchmarks.identify_accuracy import half, searched
 from tests.reference.periods import eclipses, nights, observe, sawtooth, sinusoid
 from varstar_dash.errors import VarstarError
+from varstar_dash.science.periods.search import find_period, refine_period, residual_periodogram
 from varstar_dash.science.photometry import Photometry
 
 SPACE = np.arange(0, 27, 10 / 1440)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+
 from varstar_dash.science.spectra.classifier import half_splits
 from varstar_dash.science.spectra.grid import air_to_vacuum, grid, normalise, resample
 from varstar_dash.science.spectra.line_profiles import profile_features

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import LocalCluster
-from varstar_dash.sources.curves.importing import import_curves
 
 import varstar_dash as vd
 from varstar_dash.errors import VarstarError
+from varstar_dash.sources.curves.importing import import_curves
 
 PERIODS = {f"V {n} Cyg": round(0.43 + 0.731 * n, 6) for n in range(8)}
 STARS = pd.DataFrame({"id": list(PERIODS), "period": list(PERIODS.values()), "epoch": 5000.0})

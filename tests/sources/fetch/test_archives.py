@@ -6,10 +6,10 @@ import tarfile
 
 import pandas as pd
 import pytest
-from varstar_dash.sources.fetch.sdss import Fibre, comparison_fibres, read_list
 
 import varstar_dash as vd
 from tests.sources.mirror import isolate, mirroring
+from varstar_dash.sources.fetch.sdss import Fibre, comparison_fibres, read_list
 
 CEP, ECL = "ogle4/OCVS/lmc/cep", "ogle4/OCVS/lmc/ecl"
 T2, LPV, RR = (f"ogle3/OIII-CVS/lmc/{kind}" for kind in ("t2cep", "lpv", "rrlyr"))

@@ -4,11 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from varstar_dash.sources.fetch import download
-from varstar_dash.sources.fetch.download import Downloader, Remote, public_address
 
 from tests.sources.mirror import isolate, mirroring
 from varstar_dash.errors import VarstarError
+from varstar_dash.sources.fetch import download
+from varstar_dash.sources.fetch.download import Downloader, Remote, public_address
 
 DATA = np.random.default_rng(0).bytes(600_000)
 

@@ -8,12 +8,12 @@ import tarfile
 import numpy as np
 import pytest
 from distributed import LocalCluster
-from varstar_dash.sources.ogle.importing import import_ogle
 
 from tests.sources.ogle_archive import cepheids, photometry_text, write_folder
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.shape import fit_shape
 from varstar_dash.sources.ogle import importing as source
+from varstar_dash.sources.ogle.importing import import_ogle
 from varstar_dash.store import registry
 
 

@@ -3,9 +3,9 @@ import tarfile
 
 import numpy as np
 import pytest
-from varstar_dash.sources.spectra.importing import import_spectra
 
 import varstar_dash as vd
+from varstar_dash.sources.spectra.importing import import_spectra
 
 pytestmark = pytest.mark.usefixtures("empty_home")
 

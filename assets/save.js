@@ -3,8 +3,13 @@
   /** The page's own figures have no background, and the style sheet colours their text. */
   function saveInBrowser(id, format) {
     const plot = document.querySelector(`#${id} .js-plotly-plot`);
-    const data = plot.data.map((trace) => (trace.type === "scattergl" ? { ...trace, type: "scatter" } : trace));
-    const layout = { ...plot.layout, paper_bgcolor: "white", font: { ...plot.layout.font, color: "black" } };
+    const data = plot.data.map((trace) => ({
+      ...trace,
+      type: trace.type === "scattergl" ? "scatter" : trace.type,
+      marker: { ...trace.marker, maxdisplayed: 0 },
+    }));
+    const shapes = plot.layout.shapes?.filter((shape) => shape.name !== "dots");
+    const layout = { ...plot.layout, shapes, paper_bgcolor: "white", font: { ...plot.layout.font, color: "black" } };
     const size = { width: Math.max(plot.clientWidth, 640), height: Math.max(plot.clientHeight, 400) };
     Plotly.downloadImage({ data, layout }, { format, filename: id, scale: format === "png" ? 3 : 1, ...size });
   }

@@ -1,4 +1,4 @@
-"""The Explore page beside a plain Dash app, in one Chromium, from the input to the painted frame."""
+"""Explore beside a plain Dash app, in one Chromium, from the input to the painted frame."""
 
 import statistics
 import subprocess
@@ -23,8 +23,8 @@ _STOPWATCH = """([ids, lit]) => {
     const done = (plot, i) => lit ? plot.querySelector("canvas.lit") : plot._fullData !== before[i];
     const frame = () => new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
     window.elapsed = (async () => {
-        const start = await new Promise((next) =>
-            addEventListener("mouseup", (event) => next(event.timeStamp), {capture: true, once: true}));
+        const {timeStamp: start} = await new Promise((next) =>
+            addEventListener("mouseup", next, {capture: true, once: true}));
         await new Promise((next) => {
             const look = () => plots.every(done) ? next() : setTimeout(look, 1);
             look();

@@ -10,7 +10,7 @@ from tests.support import ROOT
 PAGES = sorted([ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").rglob("*.md")])
 # Commands that only read the collections the tests have.
 READ_ONLY = re.compile(
-    r"varstar-dash ((?:(?:analyse|breaks|sparse|list|verify) (?:ogle|sdss|demo)|identify star.csv)\b.*)"
+    r"varstar-dash ((analyse|breaks|sparse|list|verify) (ogle|sdss|demo)\b.*|identify star.csv.*)"
 )
 
 

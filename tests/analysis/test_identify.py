@@ -1,10 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from astropy.table import Table
 
 import varstar_dash as vd
 from benchmarks.identify_accuracy import classified, half, recalls
 from tests.reference.periods import eclipses, nights, observe, sawtooth, sinusoid
+from varstar_dash.formats.table_export import Export
 
 
 @pytest.fixture(scope="module")
@@ -138,3 +140,13 @@ def test_a_spectrum_is_never_read_as_a_light_curve(reference, tmp_path):
     assert len(vd.identify(path, reference, time="1").light_curve.photometry) == 900
     np.savetxt(path, np.c_[3800 + nights(np.random.default_rng(0), 900, 5400), flux])
     assert vd.identify(path, reference).period is None
+
+
+def test_a_simulated_upload_is_marked_in_an_export_against_a_real_reference(reference, tmp_path):
+    observed = table(sawtooth, 0.55)
+    results = vd.identify([observed, observed.assign(simulated=True)], reference)
+    export = Export.of(vd.results_table(results), {}, reference.collection.manifest)
+    export.save(tmp_path / "stars.ecsv")
+    saved = Table.read(tmp_path / "stars.ecsv")
+    assert list(saved["simulated"]) == [False, True]
+    assert saved.meta["simulated"]

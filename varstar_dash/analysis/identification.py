@@ -96,6 +96,7 @@ class Identification:
             "nearest": None if self.nearest.empty else self.nearest["id"].iloc[0],
             "reference": self.reference,
             "notes": " ".join([*self.warnings, *read.notes]),
+            **({"simulated": True} if self.simulated or read.simulated else {}),
         }
 
     def __repr__(self) -> str:

@@ -110,6 +110,8 @@ def table_of_rows(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
     """Join what `as_row` gave, with the columns in the order of the fullest row."""
     columns = dict.fromkeys(key for row in sorted(rows, key=len, reverse=True) for key in row)
     table = pd.DataFrame(rows, columns=list(columns))
+    if "simulated" in table:
+        table["simulated"] = table["simulated"].notna()
     # Gaps would make these columns of objects, which FITS would then hold as text.
     numbers = table.columns.intersection(["period", "period_error", "epoch", "amplitude"])
     return table.astype(dict.fromkeys(numbers, float))

@@ -42,7 +42,7 @@ class Export:
     """The columns of `frame`, and what their file says of them. `stem` names a download.
 
     ECSV and FITS carry `parameters` and `citations` in their headers. Simulated data are marked
-    there and, in every format, by a last column `simulated`.
+    there and, in every format, by a column `simulated`, which `frame` may bring for some rows.
     """
 
     frame: pd.DataFrame
@@ -70,7 +70,8 @@ class Export:
             frame = frame.assign(simulated=True)
         # Through JSON, NumPy's numbers and tuples become what any YAML reader knows.
         parameters = json.loads(json.dumps(dict(self.parameters), default=_plain))
-        ready = replace(self, frame=frame, parameters=parameters)
+        simulated = self.simulated or ("simulated" in frame and bool(frame["simulated"].any()))
+        ready = replace(self, frame=frame, parameters=parameters, simulated=simulated)
         if format == "csv":
             _write_text(file, frame, for_spreadsheets=True)
         elif format == "ecsv":

@@ -74,3 +74,9 @@ def to_query(view: Any, names: Iterable[str]) -> str:
             items = value if isinstance(value, tuple) else [value]
             pairs.append(f"{name}=" + ",".join(quote(str(item), safe="") for item in items))
     return "&".join(pairs)
+
+
+def periods(view: Any) -> tuple[float | None, float | None] | None:
+    """Return the fields `shortest` and `longest` as `Collection.select` takes them."""
+    ends = view.shortest, view.longest
+    return None if ends == (None, None) else ends

@@ -10,13 +10,9 @@ from varstar_dash.store.opening import open_curves
 from varstar_dash.store.sample import Sample
 from varstar_dash.web.cepheids.view import View
 from varstar_dash.web.serving.cache import cached
+from varstar_dash.web.views import periods
 
 MOST_GALAXIES = 4
-
-
-def period_range(view: View) -> tuple[float | None, float | None] | None:
-    limited = view.shortest is not None or view.longest is not None
-    return (view.shortest, view.longest) if limited else None
 
 
 def choices(view: View) -> dict[str, Any]:
@@ -27,7 +23,7 @@ def choices(view: View) -> dict[str, Any]:
 def samples(view: View) -> dict[str, Sample]:
     """Return the stars of each column. Galaxies are fitted apart, as in the paper."""
     collection = open_curves(view.collection)
-    chosen = collection.select(view.galaxies or None, [view.mode], period_range(view))
+    chosen = collection.select(view.galaxies or None, [view.mode], periods(view))
     galaxy = chosen.column("galaxy")
     present = list(galaxy.unique())
     if not present:

@@ -13,11 +13,11 @@ from varstar_dash.web.cepheids.fit import samples
 from varstar_dash.web.cepheids.view import FORM, PROGRESSION, View
 from varstar_dash.web.figures.base import Figure, Trace, axis, figure, line, plain
 from varstar_dash.web.figures.palette import BLUE, PURPLE, VERMILION
+from varstar_dash.web.figures.subplots import TOP, column_title, domains, following, inches, suffix
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import register_figure
 from varstar_dash.web.parts.panels import plot_panel
 from varstar_dash.web.serving.cache import cached
-from varstar_dash.web.subplots import TOP, column_title, domains, following, inches, suffix
 
 _PIXELS_SHOWN = np.arange(-PIXELS // 2, 3 * PIXELS // 2 + 1, 8)
 _HEIGHT = 3.6  # of a curve, in steps: enough to see a bump, and neighbours nest without crossing

@@ -9,11 +9,11 @@ from varstar_dash.analysis.quantities import describe
 from varstar_dash.science.classes import in_order
 from varstar_dash.science.components.pca import MOST_AUTOMATIC
 from varstar_dash.store.opening import open_curves
-from varstar_dash.web.cepheids.fit import period_range
 from varstar_dash.web.cepheids.view import FORM, NO_ROW, STARS, View
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.collection import collection_picker, name_boxes, name_picker
 from varstar_dash.web.parts.panels import section
+from varstar_dash.web.views import periods
 
 _MODES = {"FU": "FU: fundamental mode", "FO": "FO: first overtone"}
 
@@ -89,6 +89,6 @@ def register_sidebar(app: Dash) -> None:
         collection = open_curves(view.collection)
         classes = in_order([view.mode, *collection.manifest.counts], list(_MODES))
         present = [name for name in collection.manifest.counts if name.lower() == view.mode.lower()]
-        galaxies = collection.select(None, present, period_range(view)).column("galaxy")
+        galaxies = collection.select(None, present, periods(view)).column("galaxy")
         boxes = name_boxes(galaxies.value_counts(sort=False).to_dict(), view.galaxies)
         return boxes, controls.options({name: _MODES.get(name, name) for name in classes})

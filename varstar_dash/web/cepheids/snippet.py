@@ -2,14 +2,15 @@
 
 from varstar_dash.analysis.progression import FEWEST_IN_STEP
 from varstar_dash.science.breaks.search import FEWEST_STARS
-from varstar_dash.web.cepheids.fit import choices, period_range, samples
+from varstar_dash.web.cepheids.fit import choices, samples
 from varstar_dash.web.cepheids.view import View
-from varstar_dash.web.parts.downloads import arguments
+from varstar_dash.web.parts.downloads import arguments, opening_lines
+from varstar_dash.web.views import periods
 
 
 def snippet(view: View) -> str:
     chosen = samples(view)
-    scope = arguments(classes=[view.mode], period=period_range(view))
+    scope = arguments(classes=[view.mode], period=periods(view))
     if view.picture == "progression":
         fewest = FEWEST_IN_STEP
         work = [
@@ -26,9 +27,7 @@ def snippet(view: View) -> str:
     enough = [galaxy for galaxy, sample in chosen.items() if len(sample) >= fewest]
     remark = f"  # those with at least {fewest} stars" * (len(enough) < len(chosen))
     lines = [
-        "import varstar_dash as vd",
-        "",
-        f"collection = vd.open_collection({view.collection!r})",
+        *opening_lines(view.collection),
         f"for galaxy in {enough!r}:{remark}",
         f"    sample = collection.select(galaxies=[galaxy], {scope})",
         *(f"    {line}" for line in work),

@@ -16,7 +16,7 @@ from varstar_dash.web.cepheids.view import View
 from varstar_dash.web.figures.base import LEGEND_BELOW, Figure, Trace, axis, figure, line, plain
 from varstar_dash.web.figures.palette import BLUE, GREY, INK
 from varstar_dash.web.figures.scatter import Colouring, Group, choose, star_traces
-from varstar_dash.web.subplots import TOP, column_title, domains, following, inches, suffix
+from varstar_dash.web.figures.subplots import TOP, column_title, domains, following, inches, suffix
 
 Mark = dict[str, Any]
 _BAND = "rgba(0,114,178,0.55)"

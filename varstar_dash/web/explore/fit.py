@@ -13,7 +13,7 @@ from varstar_dash.store.opening import open_curves
 from varstar_dash.store.sample import Sample
 from varstar_dash.web.explore.view import FIT, Fit, Lasso, View
 from varstar_dash.web.serving.cache import cached
-from varstar_dash.web.views import from_query
+from varstar_dash.web.views import from_query, periods
 
 _DEEPEST = 5
 _DAMAGED = "The selection in this address is damaged. Clear it and draw it again."
@@ -35,11 +35,10 @@ def selected(view: View) -> Sample:
 
 def scope(view: Fit) -> dict[str, Any]:
     """Return the arguments of `Collection.select`."""
-    limited = view.shortest is not None or view.longest is not None
     return {
         "galaxies": list(view.galaxies) or None,
         "classes": list(view.classes) or None,
-        "period": (view.shortest, view.longest) if limited else None,
+        "period": periods(view),
     }
 
 

@@ -120,7 +120,6 @@ def register_plots(app: Dash) -> None:
         *(Output(graph_id(plot), "figure") for plot in PLOTS),
         on=list(dict.fromkeys(name for plot in PLOTS for name in _fields(plot))),
         extra=[State(FORM.id("drawn"), "data")],
-        holds=["plots"],
         failed=lambda text: [None, None, None, None, *[message_figure(text)] * len(PLOTS)],
     )
     def draw(view: View, before: Any) -> list[Any]:
@@ -144,6 +143,11 @@ def register_plots(app: Dash) -> None:
     def name(view: View) -> list[str]:
         return [_title(Plane.of(view, plot)) for plot in PLOTS]
 
+    app.clientside_callback(
+        ClientsideFunction("explore", "untilPainted"),
+        Output(FORM.id("plots-gate"), "data"),
+        Input(FORM.id("drawn"), "data"),
+    )
     app.clientside_callback(
         ClientsideFunction("explore", "offerComponents"),
         *(Output(FORM.id(name), "data") for name in ("colour", *AXES)),

@@ -95,6 +95,11 @@ def _tables(relations: PeriodLuminosity) -> list[Any]:
     return [*parts, html.P(words, className="caption")]
 
 
+def _exported(view: View, frame: pd.DataFrame, what: str) -> Export:
+    settings = {"band": view.band, "moduli": view.moduli, "all_classes": view.all_classes}
+    return exported(view, frame, f"{what}-{view.band}", **settings)
+
+
 def register_relations(app: Dash) -> None:
     @FORM.callback(
         app, Output(FORM.id("relation-tables"), "children"), on=[*_FIELDS, "tab"], after=["plots"]
@@ -106,7 +111,7 @@ def register_relations(app: Dash) -> None:
 
     def fits_file(view: View) -> Export:
         frame = _relations(view, fitted(view), view.band).table
-        return exported(view, frame, f"relations-{view.band}", band=view.band, moduli=view.moduli)
+        return _exported(view, frame, "relations")
 
     def residuals_file(view: View) -> Export:
         result = fitted(view)
@@ -114,7 +119,7 @@ def register_relations(app: Dash) -> None:
         frame = pd.DataFrame(
             {name: result.sample.column(name) for name in ("id", "galaxy", "class", "period")}
         ).assign(residual=relations.residuals, in_fit=relations.used)
-        return exported(view, frame, f"residuals-{view.band}", band=view.band, moduli=view.moduli)
+        return _exported(view, frame, "residuals")
 
     register_table(app, FORM, FORM.id("fits"), _FIELDS, fits_file)
     register_table(app, FORM, FORM.id("residuals"), _FIELDS, residuals_file)

@@ -45,7 +45,7 @@ def _clusters(view: View) -> html.Div:
         "Recipe",
         {"paper": "The paper's: K-means on shape", "groups": "Four groups: shape and period"},
         help="Shape alone mixes RR Lyrae stars with Cepheids. The four-groups recipe also uses "
-        "period and amplitude, and never sees a label.",
+        "the period, and never sees a label.",
     )
     count = controls.whole_number(
         FORM.bind(view, "clusters"),

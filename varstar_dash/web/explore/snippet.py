@@ -6,14 +6,12 @@ from varstar_dash.analysis.luminosity import parse_moduli
 from varstar_dash.web.explore.fit import choices, read_lasso, scope
 from varstar_dash.web.explore.stars import RANKED, RANKINGS
 from varstar_dash.web.explore.view import Fit, View
-from varstar_dash.web.parts.downloads import arguments
+from varstar_dash.web.parts.downloads import arguments, opening_lines
 
 
 def snippet(view: View) -> str:
     lines = [
-        "import varstar_dash as vd",
-        "",
-        f"collection = vd.open_collection({view.collection!r})",
+        *opening_lines(view.collection),
     ]
     if view.lasso:
         lines += _selection(view.lasso, "lasso")

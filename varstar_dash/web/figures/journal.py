@@ -17,6 +17,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure as Sheet
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
+from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Transform, blended_transform_factory
 
 from varstar_dash.web.figures.base import Figure, Trace, untyped
@@ -105,7 +106,7 @@ def _axes(sheet: Sheet, layout: dict[str, Any], x: str, y: str) -> Axes:
             axis.set_ticks(settings["tickvals"], settings.get("ticktext"))
             axis.minorticks_off()
         else:
-            axis.get_major_locator().set_params(steps=[1, 2, 5, 10])
+            axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
     if top - bottom < 0.5:  # stacked panels: their titles line up, whatever their ticks' widths
         plot.yaxis.set_label_coords(-0.3 / (sheet.get_figwidth() * (right - left)), 0.5)
     plot.tick_params(

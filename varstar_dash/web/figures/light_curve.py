@@ -25,27 +25,34 @@ def _some(count: int, most: int = _MOST_POINTS) -> tuple[NDArray[np.intp], str]:
     return np.linspace(0, count - 1, most).astype(np.intp), f"{most:,} of {count:,} points drawn"
 
 
-def _markers(x: NDArray[np.float64], points: Photometry, colour: str) -> Trace:
-    return {
+def _points(
+    x: NDArray[np.float64], points: Photometry, colour: str
+) -> tuple[Trace, list[dict[str, Any]]]:
+    """Return the points as a trace to hover on, and as two shapes: error bars and dots.
+
+    Plotly makes an SVG node for each marker and each bar, which would be most of a click's wait.
+    A dot is a stroke of no length that the style sheet rounds. `save.js` draws real markers.
+    """
+    size = 3.4 if len(points) > 300 else 4.5
+    trace = {
         "type": "scatter",
         "mode": "markers",
         "showlegend": False,
         "x": typed(x, np.float64),
         "y": typed(points.mag),
-        "marker": {"size": 3.4 if len(points) > 300 else 4.5, "color": colour},
+        "marker": {"size": size, "color": colour, "maxdisplayed": 1},
         "hovertemplate": "%{x:.4f}, %{y:.3f} mag<extra></extra>",
     }
-
-
-def _error_bars(x: NDArray[np.float64], points: Photometry) -> list[dict[str, Any]]:
-    """Return all the bars as one shape. Plotly's own make a node each, which doubles a click."""
+    dots = {**_path("M{:.4f},{:.5f}Z", x, points.mag, color=colour, width=size), "name": "dots"}
     if points.err is None:
-        return []
-    ends = np.column_stack([x, points.mag - points.err, points.mag + points.err])
-    path = "".join("M{:.4f},{:.5f}V{:.5f}".format(*bar) for bar in ends[points.err > 0].tolist())
-    return [
-        {"type": "path", "path": path, "layer": "below", "line": {"color": FAINT, "width": 0.8}}
-    ]
+        return trace, [dots]
+    ends = points.mag - np.nan_to_num(points.err), points.mag + np.nan_to_num(points.err)
+    return trace, [_path("M{:.4f},{:.5f}V{:.5f}", x, *ends, color=FAINT, width=0.8), dots]
+
+
+def _path(stroke: str, *columns: NDArray[np.float64], **line: Any) -> dict[str, Any]:
+    path = "".join(map(stroke.format, *(column.tolist() for column in columns)))
+    return {"type": "path", "path": path, "layer": "below", "line": line}
 
 
 def _magnitude_title(band: str) -> str:
@@ -78,7 +85,8 @@ def folded_figure(
     phase = fold(photometry.time[twice], period, epoch) + np.repeat([0, 1], len(some))
     points = photometry[twice]
     rejected = np.zeros(len(twice), bool) if shape is None else shape.rejected[twice]
-    traces = [_markers(phase[~rejected], points[~rejected], colour)]
+    markers, shapes = _points(phase[~rejected], points[~rejected], colour)
+    traces = [markers]
     cycles = np.concatenate([PHASES, PHASES + 1])
     if shape is not None:
         linear, smooth = (np.tile(shape.unscale(shape.curve(m), m), 2) for m in METHODS)
@@ -101,20 +109,21 @@ def folded_figure(
         xaxis=axis("Phase", range=[0, 2], dtick=0.5),
         yaxis=axis(_magnitude_title(band), range=_magnitude_range(points.mag)),
         showlegend=shape is not None,
-        shapes=_error_bars(phase, points),
+        shapes=shapes,
     )
 
 
 def series_figure(photometry: Photometry, *, band: str, colour: str, simulated: bool) -> Figure:
     some, note = _some(len(photometry))
     points = photometry[some]
+    markers, shapes = _points(points.time, points, colour)
     return figure(
-        [_markers(points.time, points, colour)],
+        [markers],
         simulated=simulated,
         note=note,
         xaxis=axis("Time (days)", exponentformat="none"),
         yaxis=axis(_magnitude_title(band), range=_magnitude_range(points.mag)),
-        shapes=_error_bars(points.time, points),
+        shapes=shapes,
     )
 
 

@@ -13,7 +13,7 @@ from varstar_dash.web.identify import results
 from varstar_dash.web.identify.uploads import FILES, Upload, chosen, drop_zone
 from varstar_dash.web.identify.view import FORM, READING, View
 from varstar_dash.web.parts import controls
-from varstar_dash.web.parts.collection import choices, collection_picker
+from varstar_dash.web.parts.collection import choices, collection_picker, labelled
 from varstar_dash.web.parts.panels import attributes, section
 
 _READING = {
@@ -102,8 +102,7 @@ def register_sidebar(app: Dash) -> None:
         app, Output(FORM.id("spectra"), "data"), on=["spectra"], extra=[Input("revisit", "data")]
     )
     def offer_spectra(view: View, *_: Any) -> list[Any]:
-        found = choices(["spectra"])
-        labels = {name: name + " (simulated)" * found[name].simulated for name in found}
+        labels = labelled(choices(["spectra"]))
         first = next(iter(labels), "")
         listed = {"": labels.pop(first, "none imported"), **labels}
         return controls.options({view.spectra: view.spectra, **listed})

@@ -8,14 +8,12 @@ from varstar_dash.web.identify import results
 from varstar_dash.web.identify.curve import COMPONENTS
 from varstar_dash.web.identify.uploads import Upload, chosen, with_edits
 from varstar_dash.web.identify.view import Edits, Setup, View
-from varstar_dash.web.parts.downloads import arguments
+from varstar_dash.web.parts.downloads import arguments, opening_lines
 
 
 def snippet(view: View, files: Any, edits: Any) -> str:
     lines = [
-        "import varstar_dash as vd",
-        "",
-        f"collection = vd.open_collection({view.collection!r})",
+        *opening_lines(view.collection),
         "reference = vd.train_reference(collection)",
         "print(reference.confusion)",
     ]

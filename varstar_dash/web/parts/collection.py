@@ -22,6 +22,10 @@ def choices(kinds: Sequence[str]) -> dict[str, Manifest]:
     return dict(sorted(found, key=lambda item: (kinds.index(item[1].kind), item[1].simulated)))
 
 
+def labelled(found: dict[str, Manifest]) -> dict[str, str]:
+    return {name: name + " (simulated)" * manifest.simulated for name, manifest in found.items()}
+
+
 def collection_picker(form: Form[Any], view: Any, label: str = "Collection") -> html.Div:
     return select(
         form.bind(view, "collection"),
@@ -43,7 +47,6 @@ def register_collection(app: Dash, form: Form[Any], kinds: Sequence[str]) -> Non
     )
     def describe(view: Any, *_: Any) -> tuple[Any, list[Any]]:
         found = choices(kinds)
-        labels = {name: name + " (simulated)" * found[name].simulated for name in found}
         banner: Any = None
         if not found:
             banner = sentence(
@@ -56,7 +59,7 @@ def register_collection(app: Dash, form: Form[Any], kinds: Sequence[str]) -> Non
                 " None of these stars exists. For real ones, run ",
             ]
             banner = html.P([*words, html.Code(_REAL_DATA[manifest.kind])], className="simulated")
-        return banner, options({view.collection: view.collection, **labels})
+        return banner, options({view.collection: view.collection, **labelled(found)})
 
 
 def name_picker(form: Form[Any], view: Any, field: str, label: str, *, help: str) -> html.Div:

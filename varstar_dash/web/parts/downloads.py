@@ -134,3 +134,8 @@ def register_python(
 def arguments(**named: Any) -> str:
     """Write keyword arguments as Python, leaving out those that are None."""
     return ", ".join(f"{name}={value!r}" for name, value in named.items() if value is not None)
+
+
+def opening_lines(collection: str) -> list[str]:
+    """Return the lines with which every snippet begins."""
+    return ["import varstar_dash as vd", "", f"collection = vd.open_collection({collection!r})"]

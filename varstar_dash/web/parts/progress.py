@@ -73,10 +73,10 @@ def register_job(
             cancel(key)
             raise VarstarError("Cancelled. Change a setting or reload to start again.")
         job = start(view, *rest)
-        if job is not None and job.key != key:
-            leave(key)  # a new setting has made the old job pointless
+        if job is None or job.key != key:
+            leave(key)  # nothing on this page waits for the old job any more
         if job is None:
-            return [None, True, no_update, no_update, "", "0", *unchanged]
+            return [None, True, no_update, None, "", "0", *unchanged]
         if job.state == "done":
             answer = show(view, job.result, *rest)
             shown = [answer] if len(outputs) == 1 else answer

@@ -8,7 +8,7 @@ from varstar_dash.formats.table_export import Export
 from varstar_dash.store.opening import open_collection
 from varstar_dash.store.spectra import SpectraCollection
 from varstar_dash.web.explore.snippet import sample_lines
-from varstar_dash.web.parts.downloads import arguments
+from varstar_dash.web.parts.downloads import arguments, opening_lines
 from varstar_dash.web.spectra.classifier import classification_job
 from varstar_dash.web.spectra.fit import choices, curve_fit, finished, fitted
 from varstar_dash.web.spectra.sweeps import sweep_job
@@ -33,9 +33,7 @@ def exported(name: str, view: View) -> Export:
 def snippet(view: View) -> str:
     collection = open_collection(view.collection)
     lines = [
-        "import varstar_dash as vd",
-        "",
-        f"collection = vd.open_collection({view.collection!r})",
+        *opening_lines(view.collection),
     ]
     if isinstance(collection, SpectraCollection):
         lines.append(f"fit = vd.sparse(collection, {arguments(**choices(view, collection))})")

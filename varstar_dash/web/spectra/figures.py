@@ -9,7 +9,7 @@ from varstar_dash.analysis.spectral_lines import spectral_lines
 from varstar_dash.science.dcpca.paths import BAND, STEPS
 from varstar_dash.web.figures.base import Figure, Trace, axis, figure, line, typed
 from varstar_dash.web.figures.palette import BLUE, FAINT, GREEN, INK, VERMILION
-from varstar_dash.web.subplots import suffix
+from varstar_dash.web.figures.subplots import suffix
 
 COLOURS = (BLUE, VERMILION, GREEN)
 _MARKERS = {"Balmer": "solid", "He I": "dot", "He II": "dash", "C III/N III": "dashdot"}

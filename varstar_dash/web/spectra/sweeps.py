@@ -10,6 +10,7 @@ from dash import Dash, Output, html
 from varstar_dash.analysis.spectra_classification import METHODS, RATES, SPLITS, sweep
 from varstar_dash.web.figures.base import Figure, Trace, axis, figure, line
 from varstar_dash.web.figures.palette import BLUE, GREY
+from varstar_dash.web.figures.subplots import suffix
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import register_figure, table_menu
 from varstar_dash.web.parts.panels import plot_panel
@@ -18,7 +19,6 @@ from varstar_dash.web.serving.jobs import Job, poll
 from varstar_dash.web.spectra.figures import optimum_band, sparsity_axis, stretched
 from varstar_dash.web.spectra.fit import finished, spectra_sample
 from varstar_dash.web.spectra.view import FIT, FORM, View
-from varstar_dash.web.subplots import suffix
 
 _PAINTS = {"pca": (GREY, "rgba(138,143,152,0.2)"), "dcpca": (BLUE, "rgba(0,114,178,0.2)")}
 

@@ -1,14 +1,19 @@
 """The Explore page, on the demo and on the real collection."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
 from astropy.table import Table
+from matplotlib.colors import to_rgb
+from matplotlib.image import imread
 from matplotlib.path import Path
 
 import varstar_dash as vd
 from tests.browser.driving import Visitor
 from tests.support import program
+from varstar_dash.web.figures.palette import VERMILION
 
 PLOTS = [f"explore-plot{number}" for number in (1, 2, 3, 4)]
 TRIANGLE = [(0.45, 15.4), (1.3, 13.0), (0.45, 13.0)]
@@ -130,6 +135,8 @@ def test_the_inspector_finds_a_star_and_shows_each_of_its_views(visit, ogle):
     assert tab.settle().page.text_content("#explore-star-name") == "OGLE-LMC-CEP-0002"
     names = tab.plot("explore-folded", "plot.data.map((trace) => trace.name)")
     assert {"Linear", "Smooth", "3 PCs"} <= set(names)
+    picture = imread(io.BytesIO(tab.page.locator("#explore-folded").screenshot()))
+    assert (np.abs(picture[..., :3] - to_rgb(VERMILION)).max(axis=2) < 0.1).sum() > 500  # points
     assert "67.94604" in tab.page.get_attribute("a:text('SIMBAD')", "href")
     assert "<path" in tab.save("explore-folded", "svg").read_text()
     for label, title in (("Series", "I (mag)"), ("V band", "V (mag)"), ("Residuals", "power")):

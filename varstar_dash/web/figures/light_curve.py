@@ -94,10 +94,11 @@ def folded_figure(
         traces.append(line(cycles, smooth, _SMOOTH, "Smooth", width=1.3))
     traces += [line(cycles, np.tile(mag, 2), _REBUILT, name, width=2) for name, mag in extra]
     if rejected.any():
+        note = " · ".join(filter(None, ["× rejected by the smooth fit", note]))
         cross = {"symbol": "x-thin", "size": 6, "line": {"color": _REJECTED, "width": 1.3}}
         traces.append(
             {
-                **line(phase[rejected], points.mag[rejected], _REJECTED, "Rejected"),
+                **line(phase[rejected], points.mag[rejected], _REJECTED),
                 "mode": "markers",
                 "marker": cross,
             }

@@ -11,9 +11,18 @@ from varstar_dash.web.figures.light_curve import thumbnail
 from varstar_dash.web.figures.palette import colours
 from varstar_dash.web.parts.controls import sets
 
+_LONGEST_CAPTION = 15
+
 
 def class_colours(collection: Collection) -> dict[str, str]:
     return colours(list(collection.stars["class"].cat.categories))
+
+
+def _tail(id: str) -> str:
+    """Shorten an id from the left, since its end is what tells stars apart."""
+    while len(id) > _LONGEST_CAPTION and "-" in id[:-1]:
+        id = id.split("-", 1)[1]
+    return id if len(id) <= _LONGEST_CAPTION else "…" + id[-_LONGEST_CAPTION:]
 
 
 def thumbnails(collection: Collection, rows: Iterable[int], *, explore: str = "") -> list[Any]:
@@ -28,7 +37,7 @@ def thumbnails(collection: Collection, rows: Iterable[int], *, explore: str = ""
     for row, id, name, period, epoch in zip(stars.index, *columns, strict=True):
         points = next(iter(collection.photometry(row).values()))
         shared: dict[str, Any] = {
-            "children": f"{id.removeprefix('OGLE-')}\n{name} · {period:.4g} d",
+            "children": f"{_tail(id)}\n{name} · {period:.4g} d",
             "title": f"{id}, {name}, P = {period} d",
             "style": {"backgroundImage": thumbnail(points, period, epoch, palette[name])},
         }

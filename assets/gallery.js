@@ -19,7 +19,9 @@
 
   function step(gallery, by) {
     const all = thumbs(gallery);
-    const current = all.findIndex((thumb) => thumb.ariaPressed === "true");
+    if (arriving !== null) return; // the next page is on its way
+    const focused = all.indexOf(document.activeElement);
+    const current = focused >= 0 ? focused : all.findIndex((thumb) => thumb.ariaPressed === "true");
     const next = all[current < 0 ? 0 : current + by];
     if (next) return visit(next);
     const pager = gallery.closest(".paged")?.querySelector(`[data-turn="${by}"]:enabled`);
@@ -29,7 +31,7 @@
 
   document.addEventListener("keydown", (event) => {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (!by || event.altKey || event.metaKey || event.target.closest("input, [role=tab], .table")) return;
+    if (!by || event.altKey || event.metaKey || event.target.closest("input:not([type=checkbox]), [role=tab]")) return;
     const gallery = event.target.closest(".gallery") ?? document.querySelector(".paged .gallery");
     if (!gallery?.offsetParent) return;
     event.preventDefault();
@@ -52,9 +54,9 @@
     const gallery = records.map(({ target }) => target.closest?.(".gallery")).find(Boolean);
     if (!gallery) return;
     mark();
-    if (arriving !== null && gallery.closest(".paged") && thumbs(gallery).length) {
-      visit(thumbs(gallery).at(arriving));
-      arriving = null;
-    }
+    if (arriving === null || !gallery.closest(".paged")) return;
+    const end = thumbs(gallery).at(arriving);
+    arriving = null;
+    if (end) visit(end);
   }).observe(document, { subtree: true, childList: true, attributeFilter: ["data-sets"] });
 })();

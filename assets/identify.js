@@ -34,11 +34,22 @@
   const chooser = Object.assign(document.createElement("input"), { type: "file", multiple: true, hidden: true });
   chooser.onchange = () => take(chooser.files).then(() => (chooser.value = ""));
 
-  function show(number, files = stored("files")) {
-    const edits = stored("edits")?.[files[number - 1]?.ticket];
-    const values = editNames().map((name) => [name, edits?.[name] ?? ""]);
-    window.varstar.set({ file: number, ...Object.fromEntries(values) });
+  const ticketAt = (number, files = stored("files")) => files?.[Math.min(number, files.length) - 1]?.ticket;
+
+  function editsOf(ticket) {
+    const edits = stored("edits")?.[ticket];
+    return Object.fromEntries(editNames().map((name) => [name, edits?.[name] ?? ""]));
   }
+
+  function show(number, files) {
+    window.varstar.set({ file: number, ...editsOf(ticketAt(number, files)) });
+  }
+
+  // A step of the history may hold the edits of a file that has since been removed.
+  document.addEventListener("varstar:restore", ({ detail: { page, ticket, values } }) => {
+    if (page !== "identify" || !ticket || ticket === ticketAt(values.file)) return;
+    Object.assign(values, editsOf(ticketAt(values.file)));
+  });
 
   function remove(which) {
     const at = which === "all" ? 0 : position();
@@ -49,7 +60,7 @@
   }
 
   function remember() {
-    const ticket = stored("files")?.[position() - 1]?.ticket;
+    const ticket = ticketAt(position());
     const edits = Object.fromEntries(editNames().map((name) => [name, window.varstar.get(name)]));
     const before = stored("edits") ?? {};
     const edited = ticket in before || Object.values(edits).some((value) => value !== "");
@@ -66,6 +77,7 @@
 
   document.addEventListener("varstar:view", () => {
     if (history.state.page !== "identify") return chooser.remove();
+    history.replaceState({ ...history.state, ticket: ticketAt(position()) }, "");
     if (!chooser.isConnected) document.body.append(chooser);
     highlight.replaceSync(`.batch tbody tr[data-file="${window.varstar.get("file")}"] { background: var(--accent-wash) }`);
     setTimeout(() => zone() && remember(), 30); // fields that are set together arrive one by one

@@ -62,7 +62,9 @@
       if (event.button || !plot?.layout.meta?.lasso || !["lasso", "box"].includes(tool)) return;
       event.stopPropagation();
       event.preventDefault();
-      draw(event, plot, tool);
+      document.activeElement.blur();
+      if (event.detail > 1) window.varstar.set({ [plot.layout.meta.zoom]: [] });
+      else draw(event, plot, tool);
     },
     true,
   );

@@ -73,6 +73,17 @@
     if (point?.hovertext) window.varstar.set({ star: unescaped(point.hovertext) });
   }
 
+  // A double click zooms out, so its first half should not change the star.
+  let starBefore = "";
+  document.addEventListener(
+    "mousedown",
+    ({ detail: clicks, target }) => {
+      if (clicks === 1) starBefore = window.varstar.get("star");
+      else if (target.closest(".linked .nsewdrag")) window.varstar.set({ star: starBefore });
+    },
+    true,
+  );
+
   /** A figure that names a field for its zoom keeps the zoom in the URL. */
   function keepZoom(plot, changes) {
     const field = plot.layout.meta?.zoom;
@@ -88,7 +99,7 @@
     plot.on("plotly_afterplot", redraw);
     plot.on("plotly_relayouting", redraw);
     plot.on("plotly_relayout", (changes) => keepZoom(plot, changes));
-    plot.on("plotly_click", ({ points }) => inspect(points[0]));
+    plot.on("plotly_click", ({ points, event }) => event?.detail > 1 || inspect(points[0]));
     redraw();
   }
 

@@ -3,6 +3,7 @@
   const setProps = (id, props) => window.dash_clientside.set_props(id, props);
   const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
   const CARRIED = ["collection", "method"];
+  const carried = {}; // the last choice of each, on any page
   const lastQuery = {};
   let prefix = "/";
   let form = null; // the open page's fields
@@ -11,10 +12,12 @@
 
   const fieldNamed = (name) => form.fields.find((field) => field.name === name);
 
-  function query(fields) {
-    return fields
-      .filter((field) => !same(values[field.name], field.usual))
-      .map((field) => `${field.name}=${[values[field.name]].flat().map(encodeURIComponent)}`)
+  /** `views.py` reads this. Commas part a list's items, so an item's own are escaped first. */
+  function query(named) {
+    const text = (value) =>
+      Array.isArray(value) ? value.map((item) => String(item).replace(/[%,]/g, encodeURIComponent)).join() : value;
+    return Object.entries(named)
+      .map(([name, value]) => `${name}=${encodeURIComponent(text(value)).replaceAll("%2C", ",")}`)
       .join("&");
   }
 
@@ -53,14 +56,16 @@
       settling = resetsOf(byUser);
       apply(settling);
     }
-    const search = (lastQuery[location.pathname] = query(form.fields));
+    const unusual = Object.entries(values).filter(([name, value]) => !same(value, fieldNamed(name).usual));
+    const chosen = opening ? unusual.map(([name]) => name) : changed;
+    for (const name of CARRIED) if (chosen.includes(name)) carried[name] = values[name];
+    const search = (lastQuery[location.pathname] = query(Object.fromEntries(unusual)));
     history.replaceState({ page: form.page, values }, "", location.pathname + (search && "?") + search);
     document.dispatchEvent(new CustomEvent("varstar:view", { detail: changed }));
     return window.dash_clientside.no_update;
   }
 
   function route() {
-    const carried = form ? query(form.fields.filter((f) => CARRIED.includes(f.name))) : "";
     form = settling = null;
     values = {};
     for (const link of document.querySelectorAll("nav a")) {
@@ -68,7 +73,8 @@
       if (link.ariaCurrent) document.title = `${link.textContent} · varstar-dash`;
     }
     const path = location.pathname.slice(prefix.length);
-    return { path, query: location.search.slice(1), carried, at: Date.now() };
+    const last = lastQuery[location.pathname] ?? "";
+    return { path, query: location.search.slice(1), last, carried: query(carried), at: Date.now() };
   }
 
   function start(urlPrefix) {
@@ -79,16 +85,16 @@
   }
 
   window.addEventListener("popstate", ({ state }) => {
-    if (form && state?.page === form.page) apply((settling = state.values));
-    else setProps("route", { data: route() });
+    if (!form || state?.page !== form.page) return setProps("route", { data: route() });
+    document.dispatchEvent(new CustomEvent("varstar:restore", { detail: state }));
+    apply((settling = state.values));
   });
 
   function follow(event, link) {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     if (link.pathname === location.pathname && !link.search) return;
-    const search = link.search.slice(1) || lastQuery[link.pathname] || "";
-    history.pushState(null, "", link.pathname + (search && "?") + search);
+    history.pushState(null, "", link.href);
     setProps("route", { data: route() });
   }
 
@@ -113,6 +119,12 @@
     if (sets) set(JSON.parse(sets));
     else if (source) copy(target, source === "address" ? location.href : document.getElementById(source).textContent);
     else follow(event, target);
+  });
+
+  // After a click with the mouse, the arrow keys should step through stars, not through its row.
+  document.addEventListener("pointerup", ({ target }) => {
+    const row = target.closest(".mantine-SegmentedControl-root");
+    if (row) setTimeout(() => row.querySelector(":focus")?.blur());
   });
 
   function showHelp({ target }) {

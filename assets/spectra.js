@@ -69,13 +69,16 @@
   }
 
   function drawReadout() {
+    // A share is what a vector adds to the earlier optima, not to the earlier vectors in view.
+    const overlaps = (index) => state.components.slice(0, index).some((path, i) => state.steps[i] !== path.optimum);
+    byId("readout").classList.toggle("overlapping", overlaps(state.components.length - 1));
     const rows = state.components.map((path, index) => {
       const step = state.steps[index];
       const values = {
         ρ: path.rho[step].toExponential(2),
         sparsity: (1 - path.nonzero[step] / state.axis.length).toFixed(3),
         "non-zero": path.nonzero[step].toLocaleString("en"),
-        variance: percent(path.explained[step], 1),
+        [overlaps(index) ? "variance*" : "variance"]: percent(path.explained[step], 1),
         "PCA's": percent(path.pca, 1),
       };
       const where = !path.converged[step] ? "unconverged" : step === path.optimum ? path.best : `step ${step}`;

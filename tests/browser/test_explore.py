@@ -76,6 +76,7 @@ def test_pick_click_lasso_export_and_reload(visit, request, name):
     assert table.meta["parameters"]["classes"] == ["FU"]
     vector = tab.save(PLOTS[2], "svg").read_text()
     assert "<image" not in vector
+    assert "Not selected" in vector
     assert ("Simulated" in vector) == collection.simulated
 
     tab.open(tab.page.url.removeprefix(tab.url))
@@ -123,7 +124,8 @@ def test_a_colleague_opens_one_of_the_oddest_rr_lyrae_stars(visit, ogle):
     ranked = ogle.stars.id[vd.oddest(ogle.select(classes=["RRab", "RRc"]), 10).index]
     listed = tab.page.locator("#explore-table tbody td:first-child").all_text_contents()
     assert listed[:10] == list(ranked)
-    tab.page.locator("#explore-gallery .thumb").nth(2).click()
+    for _ in range(3):  # the keys step through the stars, not through the buttons just pressed
+        tab.page.keyboard.press("ArrowRight")
     colleague = visit(tab.settle().page.url.removeprefix(tab.url))
     assert colleague.page.text_content("#explore-star-name") == ranked.iloc[2]
 
@@ -147,13 +149,38 @@ def test_the_inspector_finds_a_star_and_shows_each_of_its_views(visit, ogle):
 
 def test_diagnostics_and_relations_show_the_numbers_that_python_gives(visit, ogle):
     tab = visit("?collection=ogle&classes=FU,FO&colour=paper").press("Diagnostics")
-    result = run(tab.python())["result"]
+    code = tab.python()
+    assert "result.ari_classes" in code
+    result = run(code)["result"]
     assert f"{result.eigenvalues[0]:.4f}" in tab.page.text_content("#explore-variances")
     assert f"{result.ari_classes:.3f}" in tab.page.text_content("#explore-membership")
     assert f"K = {result.distortion().suggested}" in tab.words("explore-distortion")
     tab.press("Period–luminosity fits")
     for intercept in run(tab.python())["relations"].table.intercept:
         assert f"{intercept:.3f}" in tab.page.text_content("#explore-relation-tables")
+
+
+def test_a_double_click_zooms_out_and_keeps_the_star(visit, demo):
+    star = demo.select(classes=["Mira"]).stars.iloc[5]
+    zoomed = "?collection=demo&classes=Mira&y3=I&zoom3=2,3,20,8&star=SIM-LMC-T2-001"
+    tab = visit(zoomed)
+    for tool in ("zoom", "lasso"):
+        left, top = tab.follow(f"{zoomed}&tool={tool}").pixels(
+            PLOTS[2], np.log10(star.period), star.i_mag
+        )
+        tab.page.mouse.move(left, top)
+        tab.settle().page.mouse.dblclick(left, top, delay=60)
+        assert "zoom3" not in tab.settle().page.url
+        assert tab.page.text_content("#explore-star-name") == "SIM-LMC-T2-001"
+
+
+def test_the_collection_and_the_method_follow_from_page_to_page(visit, ogle):
+    tab = visit("data").follow("?collection=ogle&classes=T2&clusters=3")
+    assert "collection=ogle" in tab.press("Cepheids", "nav").page.url
+    tab.press("Smooth", ".controls").press("Explore", "nav")
+    assert tab.page.url.endswith("?collection=ogle&classes=T2&method=smooth&clusters=3")
+    tab.choose("explore-collection", "demo (simulated)").press("Cepheids", "nav")
+    assert tab.page.url.endswith("?collection=demo&method=smooth")
 
 
 def test_the_fourth_plot_can_show_the_sky(visit, demo):
@@ -186,7 +213,7 @@ def test_a_bad_request_gets_a_sentence(visit, ogle):
         said = [tab.words(graph) for graph in (*PLOTS, "explore-folded")]
         assert words in " ".join([tab.page.inner_text("body"), *said]).replace("&lt;", "<")
         for graph in PLOTS:
-            assert drawn(tab, graph) or tab.words(graph)
+            assert drawn(tab, graph) or tab.words(graph), query
 
 
 def test_nothing_offers_to_send_a_figure_to_the_cloud(visit):

@@ -123,3 +123,9 @@ def test_bad_files_spoil_no_batch_and_names_stay_text(tab, files, sdss, real_dat
         drop(tab, ("nova.txt", archive.extractfile(member).read()))
     assert star_class(tab) == "CV"
     assert tab.plot("identify-plane", "plot.data.at(-1).name") == "nova.txt"
+
+
+def test_back_does_not_hand_a_removed_files_period_to_another(tab, files):
+    drop(tab, files / ZTF, files / "sdss_s82_rrab_4099.csv")
+    tab.press("× 2").press("Remove this").page.go_back()
+    assert period(tab.settle()) == pytest.approx(0.641754, abs=1e-4)

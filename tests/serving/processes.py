@@ -1,6 +1,7 @@
 """Real servers on loopback, for tests and for the load benchmark."""
 
 import os
+import signal
 import socket
 import subprocess
 import time
@@ -30,6 +31,7 @@ def serving(*args, command=COMMAND, cwd=None, **variables):
         cwd=cwd,
         stdout=subprocess.PIPE,
         text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # also under nohup
     ) as process:
         try:
             line = process.stdout.readline()

@@ -1,4 +1,5 @@
 import random
+from urllib.parse import parse_qsl, urlencode
 
 import pytest
 
@@ -29,6 +30,12 @@ def test_a_mangled_query_keeps_its_good_parts_and_names_the_bad():
     assert view == View(classes=("FU", "FO"))
     for word, problem in zip(("seed", "shortest", "%zz", "method"), problems, strict=True):
         assert word in problem
+
+
+def test_a_link_survives_being_encoded_again_on_its_way():
+    view = View(classes=("FU", "a,b"), zoom1=(1, 2, 3, 4))
+    query = urlencode(parse_qsl(to_query(view, defaults(View))))
+    assert from_query(View, query) == (view, [])
 
 
 def test_an_empty_control_means_its_default():

@@ -4,6 +4,7 @@ Neither apparent magnitude, noise nor the number of points is a feature: they te
 the survey, which in a reference are tangled with the class.
 """
 
+import threading
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 FOLDS = 5
 _RARE = 30
 _TREES = 40
+# Forests reset the whole process's warning filters as they vote, and threads would leave them so.
+_VOTING = threading.Lock()
 """In each fold's forest. The classifier is the five forests together."""
 
 
@@ -62,7 +65,8 @@ class Classifier:
 
     def probabilities(self, described: np.ndarray) -> np.ndarray:
         """Return (n, classes) for rows of `features`, taking all classes as equally common."""
-        votes = np.mean([forest.predict_proba(described) for forest in self.forests], axis=0)
+        with _VOTING:
+            votes = np.mean([forest.predict_proba(described) for forest in self.forests], axis=0)
         return _calibrated(votes, self.sharpness)
 
 

@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 from typing import Any
+from uuid import uuid4
 
 import dash_mantine_components as dmc
 from dash import ClientsideFunction, Dash, Input, Output, _dash_renderer, dcc, html
@@ -20,7 +21,7 @@ from varstar_dash.web.parts.collection import choices, register_collection
 from varstar_dash.web.parts.downloads import register_downloads
 from varstar_dash.web.parts.panels import attributes, sentence
 from varstar_dash.web.spectra.page import PAGE as SPECTRA
-from varstar_dash.web.views import from_query
+from varstar_dash.web.views import defaults, from_query, to_query
 
 PAGES: dict[str, Page[Any]] = {
     "": EXPLORE,
@@ -129,24 +130,37 @@ def _body(page: Page[Any], view: Any) -> html.Div:
     children = [page.layout(view), page.form.description()]
     if page.kinds:
         children.insert(0, html.Div(id=page.form.id("banner")))
-    return html.Div(children, className="page", key=page.form.name)
+    # A new key, so that nothing of the last page lives on, even if it was this one.
+    return html.Div(children, className="page", key=uuid4().hex)
 
 
 def _route(route: Any) -> tuple[Any, str, bool]:
     """Build the page that the browser's address names."""
-    path, query, carried = (str(route.get(key, "")) for key in ("path", "query", "carried"))
+    path, query, last, carried = (
+        str(route.get(key, "")) for key in ("path", "query", "last", "carried")
+    )
     page = PAGES.get(path.strip("/"))
     if page is None:
         return sentence(f"There is no page called “{path[:60]}”. Pick one above."), "", True
-    # What the previous page showed carries over where it applies, and is no error where not.
-    hints, _ = from_query(page.form.view, carried)
-    view, problems = from_query(page.form.view, query) if query else (hints, [])
-    if page.kinds:
-        names = list(choices(page.kinds))
-        if not view.collection or (not query and view.collection not in choices(page.kinds[:1])):
-            view = replace(view, collection=names[0] if names else "")
+    view, problems = from_query(page.form.view, query or _resumed(page, last, carried))
+    if page.kinds and not view.collection:
+        view = replace(view, collection=next(iter(choices(page.kinds)), ""))
     message = " ".join(["Part of this address was ignored.", *problems[:5]])
     return _body(page, view), message, not problems
+
+
+def _resumed(page: Page[Any], last: str, carried: str) -> str:
+    """Return the query of a page's last view, with the collection and method chosen since."""
+    before, hints = (from_query(page.form.view, text)[0] for text in (last, carried))
+    if not page.kinds:
+        return last
+    usable = choices(page.kinds[:1])
+    collection = hints.collection if hints.collection in usable else before.collection
+    if collection not in usable or collection != before.collection:
+        before = page.form.view(collection=collection if collection in usable else "")
+    if "method=" in carried:
+        before = replace(before, method=hints.method)
+    return to_query(before, defaults(before))
 
 
 def _report_fault(error: Exception) -> None:

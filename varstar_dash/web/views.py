@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from functools import cache
 from typing import Annotated, Any, TypeVar, get_type_hints
-from urllib.parse import quote, unquote_plus
+from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
@@ -56,11 +56,10 @@ def from_query(kind: type[V], query: str) -> tuple[V, list[str]]:
     """Build a view from a URL's query, with a sentence for each part that had to be ignored."""
     lists = {name for name, default in defaults(kind).items() if isinstance(default, tuple)}
     values: dict[str, Any] = {}
-    for pair in filter(None, query.removeprefix("?").split("&")):
-        name, _, text = pair.partition("=")
-        # Split before unquoting, so that a name may hold a comma.
-        items = [unquote_plus(item) for item in text.split(",") if item]
-        values[name] = items if name in lists else unquote_plus(text)
+    for name, text in parse_qsl(query, keep_blank_values=True):
+        values[name] = (
+            [unquote(item) for item in text.split(",") if item] if name in lists else text
+        )
     good, problems = _checked(kind, values)
     return kind(**good), problems
 
@@ -68,12 +67,16 @@ def from_query(kind: type[V], query: str) -> tuple[V, list[str]]:
 def to_query(view: Any, names: Iterable[str]) -> str:
     """Write the named fields that differ from their defaults. `shell.js` writes the same form."""
     usual = defaults(view)
-    pairs = []
-    for name in names:
-        if (value := getattr(view, name)) != usual[name]:
-            items = value if isinstance(value, tuple) else [value]
-            pairs.append(f"{name}=" + ",".join(quote(str(item), safe="") for item in items))
-    return "&".join(pairs)
+    values = {name: getattr(view, name) for name in names}
+    pairs = {name: _text(value) for name, value in values.items() if value != usual[name]}
+    return urlencode(pairs, safe=",", quote_via=quote)
+
+
+def _text(value: Any) -> str:
+    """Commas part a list's items, so an item's own are escaped."""
+    if not isinstance(value, tuple):
+        return str(value)
+    return ",".join(str(item).replace("%", "%25").replace(",", "%2C") for item in value)
 
 
 def periods(view: Any) -> tuple[float | None, float | None] | None:

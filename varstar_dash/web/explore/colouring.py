@@ -18,7 +18,7 @@ NAMED = {
     "subtype": "Subtype",
     "galaxy": "Galaxy",
     "cluster": "Cluster",
-    "paper": "Class + cluster marker",
+    "paper": "Class + cluster",
 }
 _GLYPHS = dict(zip(SYMBOLS, "●■▲◆▼✚✖★", strict=True))
 

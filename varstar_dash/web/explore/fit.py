@@ -4,6 +4,9 @@ import math
 from dataclasses import fields, replace
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from varstar_dash.analysis.luminosity import parse_moduli
 from varstar_dash.analysis.quantities import inside
 from varstar_dash.analysis.shapes import Analysis, Options, analyse
@@ -31,6 +34,11 @@ def selected(view: View) -> Sample:
     """Return the fitted stars that are in the lasso, or all of them if there is none."""
     sample = fitted(view).sample
     return sample & _enclosed(sample.collection, view.lasso) if view.lasso else sample
+
+
+def selection_mask(view: View) -> NDArray[np.bool_]:
+    """Mark the `selected` stars among the fitted ones."""
+    return np.isin(fitted(view).sample.rows, selected(view).rows, kind="table")
 
 
 def scope(view: Fit) -> dict[str, Any]:

@@ -3,12 +3,11 @@
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.web.explore.colouring import colouring
-from varstar_dash.web.explore.fit import fitted, selected
+from varstar_dash.web.explore.fit import fitted, selection_mask
 from varstar_dash.web.explore.scatter import Plane
 from varstar_dash.web.explore.view import AXES, FIT, FORM, PLOTS, ZOOMS, View, graph_id
 from varstar_dash.web.figures.base import typed
@@ -23,7 +22,7 @@ def overlay_stores() -> html.Div:
 def _lit(view: View) -> dict[str, Any]:
     """Return the selected stars of each plot, as layers of one colour."""
     result = fitted(view)
-    among = np.isin(result.sample.rows, selected(view).rows, kind="table")
+    among = selection_mask(view)
     scheme = colouring(view, result)
     lit = {}
     for plot in PLOTS:

@@ -44,7 +44,7 @@ def colour_picker(view: View) -> html.Div:
         FORM.bind(view, "colour"),
         "Colour by",
         _menu(view.colour, NAMED | _LABELS),
-        help="What colours the points. “Class + cluster marker” is the paper's view.",
+        help="What colours the points. “Class + cluster” is the paper's view: a marker a cluster.",
         labelled=False,
     )
 
@@ -156,7 +156,9 @@ def register_plots(app: Dash) -> None:
         prevent_initial_call=True,
     )
     for plot in PLOTS:
-        register_figure(app, FORM, graph_id(plot), _fields(plot), partial(_for_file, plot))
+        register_figure(
+            app, FORM, graph_id(plot), [*_fields(plot), "lasso"], partial(_for_file, plot)
+        )
 
 
 def _for_file(plot: int, view: View) -> tuple[str, Figure]:

@@ -11,11 +11,14 @@ from varstar_dash.analysis.quantities import describe, quantity
 from varstar_dash.analysis.shapes import Analysis
 from varstar_dash.errors import VarstarError
 from varstar_dash.web.explore.colouring import colouring, keys
+from varstar_dash.web.explore.fit import selection_mask
 from varstar_dash.web.explore.relations import relation_lines
 from varstar_dash.web.explore.view import FIT, View
-from varstar_dash.web.figures.base import Figure, axis, figure, plain
-from varstar_dash.web.figures.scatter import BUDGET, choose, star_traces
+from varstar_dash.web.figures.base import Figure, Trace, axis, figure, plain
+from varstar_dash.web.figures.scatter import BUDGET, Colouring, Group, choose, star_traces
 from varstar_dash.web.views import to_query
+
+_UNSELECTED = Group("Not selected", "#D5D8DE")
 
 
 @dataclass(frozen=True)
@@ -49,10 +52,11 @@ def scatter_figure(view: View, result: Analysis, plot: int, *, whole: bool = Fal
 
     scheme = colouring(view, result)
     drawn, total = choose(x, y, scheme.codes, window=plane.window, budget=None if whole else BUDGET)
-    ids = None if whole else result.sample.column("id")
-    traces = star_traces(x, y, scheme, drawn, ids, labels=(across.label, up.label))
     if whole:
-        traces = [{**trace, "showlegend": False} for trace in traces] + _key_traces(view, result)
+        traces = _file_traces(view, result, x, y, scheme, drawn)
+    else:
+        ids = result.sample.column("id")
+        traces = star_traces(x, y, scheme, drawn, ids, labels=(across.label, up.label))
     with_lines = view.relations and plane.x == "log_period" and plane.y in BANDS
 
     notes = [f"{absent:,} without {lack} omitted"] if absent else []
@@ -75,8 +79,23 @@ def scatter_figure(view: View, result: Analysis, plot: int, *, whole: bool = Fal
     )
 
 
-def _key_traces(view: View, result: Analysis) -> list[dict[str, Any]]:
-    return [
+def _file_traces(
+    view: View,
+    result: Analysis,
+    x: NDArray[np.floating],
+    y: NDArray[np.floating],
+    scheme: Colouring,
+    drawn: NDArray[np.intp],
+) -> list[Trace]:
+    """Return the stars, the unselected ones pale and beneath, and then the legend's entries."""
+    chosen = selection_mask(view)[drawn]
+    pale = Colouring([_UNSELECTED], np.zeros_like(scheme.codes))
+    points = [
+        *star_traces(x, y, pale, drawn[~chosen], None),
+        *star_traces(x, y, scheme, drawn[chosen], None),
+    ]
+    entries = keys(view, result) + [_UNSELECTED] * (not chosen.all())
+    return [{**trace, "showlegend": False} for trace in points] + [
         {
             "type": "scatter",
             "mode": "markers",
@@ -85,5 +104,5 @@ def _key_traces(view: View, result: Analysis) -> list[dict[str, Any]]:
             "name": plain(key.name),
             "marker": {"color": key.colour, "symbol": key.symbol, "size": 6},
         }
-        for key in keys(view, result)
+        for key in entries
     ]

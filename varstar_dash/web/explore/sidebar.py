@@ -3,15 +3,13 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-import numpy as np
 from dash import Dash, Input, Output, html
 
 from varstar_dash.analysis.options import FEATURES, MOST_CLUSTERS
 from varstar_dash.store.opening import open_curves
 from varstar_dash.web.explore.view import FORM, View
 from varstar_dash.web.parts import controls
-from varstar_dash.web.parts.collection import collection_picker, name_boxes, name_picker
-from varstar_dash.web.parts.gallery import class_colours
+from varstar_dash.web.parts.collection import collection_picker, name_picker, star_boxes
 from varstar_dash.web.parts.panels import section
 
 
@@ -43,8 +41,8 @@ def _clusters(view: View) -> html.Div:
     recipe = controls.select(
         FORM.bind(view, "recipe"),
         "Recipe",
-        {"paper": "The paper's: K-means on shape", "groups": "Four groups: shape and period"},
-        help="Shape alone mixes RR Lyrae stars with Cepheids. The four-groups recipe also uses "
+        {"paper": "The paper's: shape alone", "groups": "Groups: shape and period"},
+        help="Shape alone mixes RR Lyrae stars with Cepheids. The groups recipe also uses "
         "the period, and never sees a label.",
     )
     count = controls.whole_number(
@@ -53,6 +51,7 @@ def _clusters(view: View) -> html.Div:
         help="The number of clusters. Diagnostics shows which K the distortion curve suggests.",
         min=1,
         max=MOST_CLUSTERS,
+        placeholder=str(View.clusters),
     )
     scores = controls.segments(
         FORM.bind(view, "cluster_on"),
@@ -113,22 +112,4 @@ def register_sidebar(app: Dash) -> None:
         after=["plots"],
     )
     def count(view: View) -> tuple[list[Any], list[Any]]:
-        """Count the stars that each box would bring, given the other choices."""
-        collection = open_curves(view.collection)
-        periods = collection.stars["period"].to_numpy()
-        longest = np.inf if view.longest is None else view.longest
-        in_range = (periods >= (view.shortest or 0)) & (periods <= longest)
-        galaxies = dict.fromkeys(collection.stars["galaxy"].cat.categories, 0)
-        classes = dict.fromkeys(collection.stars["class"].cat.categories, 0)
-        for block in collection.blocks:
-            stars = int(in_range[block.start : block.stop].sum())
-            galaxies[block.galaxy] += stars * _ticked(block.star_class, view.classes)
-            classes[block.star_class] += stars * _ticked(block.galaxy, view.galaxies)
-        return (
-            name_boxes(galaxies, view.galaxies),
-            name_boxes(classes, view.classes, class_colours(collection)),
-        )
-
-
-def _ticked(name: str, ticked: tuple[str, ...]) -> bool:
-    return not ticked or name.casefold() in map(str.casefold, ticked)
+        return star_boxes(open_curves(view.collection), view)

@@ -3,19 +3,20 @@
 import textwrap
 
 from varstar_dash.analysis.luminosity import parse_moduli
-from varstar_dash.web.explore.fit import choices, read_lasso, scope
+from varstar_dash.web.explore.diagnostics import agreements
+from varstar_dash.web.explore.fit import choices, fitted, read_lasso, scope
 from varstar_dash.web.explore.stars import RANKED, RANKINGS
 from varstar_dash.web.explore.view import Fit, View
 from varstar_dash.web.parts.downloads import arguments, opening_lines
 
 
 def snippet(view: View) -> str:
-    lines = [
-        *opening_lines(view.collection),
-    ]
+    lines = opening_lines(view.collection)
     if view.lasso:
         lines += _selection(view.lasso, "lasso")
-    lines += [*_fit(view), "print(result.eigenvalues, result.explained, result.ari, sep='\\n')"]
+    lines += [*_fit(view), "print(result.eigenvalues, result.explained, sep='\\n')"]
+    scores = {"groups": "result.ari", "classes": "result.ari_classes"}
+    lines += [f"print('ARI with the {name}', {scores[name]})" for name in agreements(fitted(view))]
     stars = "sample & lasso" if view.lasso else "sample"
     if view.tab == "diagnostics":
         lines += ["print(result.crosstab)", "print(result.distortion())"]

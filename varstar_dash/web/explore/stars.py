@@ -80,11 +80,14 @@ def _listing(view: View, result: Analysis) -> tuple[np.ndarray, pd.DataFrame]:
         ranks = cached(RANKINGS[view.ranking], sample, RANKED).filter(list(_RANKED_COLUMNS))
         rows = ranks.index.to_numpy()
     at = np.searchsorted(result.sample.rows, rows)
-    if view.sort in _COLUMNS:
-        column = result.column(view.sort).iloc[at].reset_index(drop=True)
-        return at[column.sort_values(ascending=not view.descending, kind="stable").index], ranks
-    if view.sort and view.sort not in _RANKED_COLUMNS:
+    if view.sort and view.sort not in _COLUMNS | _RANKED_COLUMNS:
         raise VarstarError(f"Stars cannot be sorted by “{view.sort}”. Choose another column.")
+    if view.sort in _COLUMNS or view.sort in ranks:
+        column = ranks[view.sort] if view.sort in ranks else result.column(view.sort).iloc[at]
+        order = column.reset_index(drop=True).sort_values(
+            ascending=not view.descending, kind="stable"
+        )
+        return at[order.index], ranks
     return (at[::-1] if view.descending else at), ranks
 
 

@@ -126,6 +126,7 @@ def _scale(colouring: Colouring, values: NDArray[np.floating]) -> Trace:
     return {
         "color": typed(values),
         "colorscale": [[index / (len(SCALE) - 1), colour] for index, colour in enumerate(SCALE)],
+        "showscale": False,  # the page has one legend for all plots; a file draws this bar
         "cmin": colouring.limits[0],
         "cmax": colouring.limits[1],
         "colorbar": {"title": {"text": plain(colouring.title)}},

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
+import numpy as np
 from dash import Dash, Input, Output, html
 
 from varstar_dash.science.classes import CLASS_NAMES
+from varstar_dash.store.collection import Collection
 from varstar_dash.store.manifest import Manifest
 from varstar_dash.store.registry import listing
 from varstar_dash.web.form import Form
 from varstar_dash.web.parts.controls import button, helped, options, select, sets
+from varstar_dash.web.parts.gallery import class_colours
 from varstar_dash.web.parts.panels import attributes, sentence
 
 _REAL_DATA = {"curves": "varstar-dash fetch ogle", "spectra": "varstar-dash fetch sdss"}
@@ -89,3 +92,24 @@ def name_boxes(
             )
         )
     return boxes
+
+
+def star_boxes(collection: Collection, view: Any) -> tuple[list[Any], list[Any]]:
+    """Return the galaxies' boxes and the classes', each counting the stars it would bring."""
+    period = collection.column("period").to_numpy()
+    longest = np.inf if view.longest is None else view.longest
+    in_range = (period >= (view.shortest or 0)) & (period <= longest)
+    galaxies = dict.fromkeys(collection.column("galaxy").cat.categories, 0)
+    classes = dict.fromkeys(collection.column("class").cat.categories, 0)
+    for block in collection.blocks:
+        stars = int(in_range[block.start : block.stop].sum())
+        galaxies[block.galaxy] += stars * _ticked(block.star_class, view.classes)
+        classes[block.star_class] += stars * _ticked(block.galaxy, view.galaxies)
+    return (
+        name_boxes(galaxies, view.galaxies),
+        name_boxes(classes, view.classes, class_colours(collection)),
+    )
+
+
+def _ticked(name: str, ticked: tuple[str, ...]) -> bool:
+    return not ticked or name.casefold() in map(str.casefold, ticked)

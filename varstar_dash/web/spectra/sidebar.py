@@ -1,6 +1,5 @@
 """The column of controls. Half of them are for spectra and half for light curves."""
 
-from collections import Counter
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -10,7 +9,7 @@ from varstar_dash.store.opening import open_collection
 from varstar_dash.store.spectra import CV, SpectraCollection
 from varstar_dash.web.figures.palette import colours
 from varstar_dash.web.parts import controls
-from varstar_dash.web.parts.collection import collection_picker, name_boxes, name_picker
+from varstar_dash.web.parts.collection import collection_picker, name_boxes, name_picker, star_boxes
 from varstar_dash.web.parts.panels import section
 from varstar_dash.web.spectra.view import FORM, View
 
@@ -90,18 +89,15 @@ def register_sidebar(app: Dash) -> None:
         Output(FORM.id("selection"), "hidden"),
         Output(FORM.id("bluest"), "placeholder"),
         Output(FORM.id("reddest"), "placeholder"),
-        on=["collection", "within", "classes", "galaxies"],
+        on=["collection", "within", "classes", "galaxies", "shortest", "longest"],
     )
     def describe(view: View) -> tuple[Any, ...]:
         collection = open_collection(view.collection)
-        counts = collection.manifest.counts
-        classes = name_boxes(counts, view.classes, colours(list(counts)))
         if isinstance(collection, SpectraCollection):
+            counts = collection.manifest.counts
+            classes = name_boxes(counts, view.classes, colours(list(counts)))
             usual = "the CVs" if CV in counts else "all"
             ends = (f"{end:g}" for end in collection.span)
             return classes, [], f"None ticked: {usual}.", False, True, True, *ends
-        stars: Counter[str] = Counter()
-        for block in collection.blocks:
-            stars[block.galaxy] += len(block)
-        galaxies = name_boxes(stars, view.galaxies)
+        galaxies, classes = star_boxes(collection, view)
         return classes, galaxies, "None ticked: all.", True, False, not view.within, "", ""

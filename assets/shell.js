@@ -121,6 +121,10 @@
     else follow(event, target);
   });
 
+  document.addEventListener("keydown", ({ key }) => {
+    if (key === "Escape") document.querySelector("details.menu[open]")?.removeAttribute("open");
+  });
+
   // After a click with the mouse, the arrow keys should step through stars, not through its row.
   document.addEventListener("pointerup", ({ target }) => {
     const row = target.closest(".mantine-SegmentedControl-root");

@@ -7,7 +7,7 @@ from varstar_dash.errors import VarstarError
 STAR = "OGLE-LMC-CEP-0002"
 
 
-@pytest.mark.parametrize("text", [STAR, " ogle-lmc-cep-0002 ", "LMC-CEP-0002"])
+@pytest.mark.parametrize("text", [STAR, " ogle-lmc-cep-0002 ", "lmc-cep-2", "C-CEP-0002"])
 def test_an_id_is_found_in_any_case_or_by_a_part_that_only_it_has(ogle, text):
     assert find_star(ogle, text).id == STAR
 

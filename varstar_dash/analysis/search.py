@@ -1,6 +1,7 @@
 """Find a star from what someone types: an id, part of one, or a position."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,12 +31,11 @@ def find_star(collection: Collection, text: str) -> Match:
     if not 0 < len(text) <= 200:
         raise VarstarError("Type a star's id, or a position such as 05:20:31.2 -69:14:05.")
     ids = collection.stars["id"]
-    found = ids[ids.str.contains(text, case=False, regex=False)]
-    for candidates in (found[found == text], found[found.str.len() == len(text)]):
-        if len(candidates):
-            return Match(candidates.iloc[0])
+    with suppress(VarstarError):
+        return Match(ids.iloc[collection.find(text)])
     if position := _position(text):
         return _nearest(collection, *position)
+    found = ids[ids.str.contains(text, case=False, regex=False)]
     if len(found) == 1:
         return Match(found.iloc[0])
     if found.empty:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from varstar_dash.analysis.cv_score import CvScore
 from varstar_dash.science.periods.periodogram import Periodogram
-from varstar_dash.web.figures.base import Figure, Trace, axis, figure, line, plain, typed
+from varstar_dash.web.figures.base import MARGIN, Figure, Trace, axis, figure, line, plain, typed
 from varstar_dash.web.figures.palette import BLUE, INK, VERMILION
 from varstar_dash.web.figures.periodogram import periodogram_figure
 from varstar_dash.web.figures.scatter import Colouring, by_name, choose, star_traces
@@ -117,6 +117,6 @@ def spectrum_figure(score: CvScore) -> Figure:
         xaxis=axis("Vacuum wavelength (Å)"),
         yaxis=axis("Flux (unit norm)"),
         showlegend=True,
-        margin={"l": 50, "r": 10, "t": 38, "b": 38},
+        margin={**MARGIN, "t": 54, "b": 66},
         **line_markers(score.wavelength),
     )

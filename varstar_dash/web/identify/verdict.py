@@ -138,6 +138,7 @@ def _candidates(search: PeriodSearch, result: Identification) -> html.Div:
         *(
             choice(other.period, other.relation, other.log_odds, rounded(other.period))
             for other in search.runners_up
+            if other.log_odds > 0
         ),
     ]
     head = html.Div([html.Span("Period"), html.Span(), html.Span("Log odds")], className="quiet")

@@ -46,7 +46,7 @@ def snippet(view: View) -> str:
         "path": [f"print(fit.loadings({steps}))"],
         "scores": [f"print(fit.scores({steps}))"],
         "classifier": [
-            "print(fit.classification.scores)",
+            "print(fit.classification.scores.to_string())",
             f"print(fit.classification.misclassified({view.classifier!r}))",
         ],
         "sweeps": ["print(fit.sweeps)"],

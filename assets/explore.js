@@ -17,16 +17,10 @@
     });
   }
 
-  /** Keeps the rest of the page from asking the server for anything before the plots show. */
-  async function untilPainted() {
-    await new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
-    return window.dash_clientside.no_update;
-  }
-
   document.addEventListener("click", ({ target }) => {
     if (!target.closest("#explore-tab [role=tab], #explore-reveal")) return;
     document.getElementById("explore-tab").scrollIntoView({ behavior: "smooth" });
   });
 
-  window.dash_clientside = { ...window.dash_clientside, explore: { offerComponents, untilPainted } };
+  window.dash_clientside = { ...window.dash_clientside, explore: { offerComponents } };
 })();

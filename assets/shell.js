@@ -84,6 +84,11 @@
     return [route(), Boolean(context)];
   }
 
+  async function untilPainted() {
+    await new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
+    return window.dash_clientside.no_update;
+  }
+
   window.addEventListener("popstate", ({ state }) => {
     if (!form || state?.page !== form.page) return setProps("route", { data: route() });
     document.dispatchEvent(new CustomEvent("varstar:restore", { detail: state }));
@@ -148,5 +153,5 @@
   document.addEventListener("load", () => window.Plotly?.setPlotConfig(sharpness), true);
 
   window.varstar = { ...window.varstar, set, get: (name) => values[name] };
-  window.dash_clientside = { ...window.dash_clientside, shell: { start, mirror } };
+  window.dash_clientside = { ...window.dash_clientside, shell: { start, mirror, untilPainted } };
 })();

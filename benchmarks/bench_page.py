@@ -15,6 +15,7 @@ from tests.browser.driving import Visitor, chromium
 from tests.serving.processes import Served, free_port, listening, serving
 
 REPEATS = 5
+CLICKS = 21  # a click is short enough for one garbage collection to matter
 
 # Reading a pixel waits for the GPU, and a timer set in a frame runs after that frame is painted.
 _STOPWATCH = """([ids, lit]) => {
@@ -116,15 +117,17 @@ def plain(browser, name: str) -> Iterator[App]:
         tab.context.close()
 
 
-def side_by_side(apps: list[App], measure: Callable[[App, int], float]) -> list[float]:
+def side_by_side(
+    apps: list[App], measure: Callable[[App, int], float], repeats: int = REPEATS
+) -> list[float]:
     """Alternate between the applications, and leave out each one's first run."""
-    times = [[measure(app, repeat) for app in apps] for repeat in range(REPEATS + 1)]
+    times = [[measure(app, repeat) for app in apps] for repeat in range(repeats + 1)]
     return [statistics.median(column) for column in zip(*times[1:], strict=True)]
 
 
 def click_a_cepheid(stars) -> Callable[[App, int], float]:
     cepheids = stars[stars["class"] == "FU"].sort_values("period")
-    targets = cepheids.iloc[(np.linspace(0.02, 0.999, REPEATS + 1) * len(cepheids)).astype(int)]
+    targets = cepheids.iloc[(np.linspace(0.02, 0.999, CLICKS + 1) * len(cepheids)).astype(int)]
     return lambda app, i: app.click_star(np.log10(targets.period.iloc[i]), targets.i_mag.iloc[i])
 
 
@@ -151,7 +154,7 @@ def rows() -> Iterator[Row]:
                 apps = [ours, theirs]
                 times = side_by_side(apps, App.change_class)
                 yield Row(f"Class changed → plots painted, {size}", *times, target=2)
-                times = side_by_side(apps, click_a_cepheid(stars))
+                times = side_by_side(apps, click_a_cepheid(stars), CLICKS)
                 yield Row(f"Star clicked → curve painted, {size}", *times, target=1 / 1.5)
                 if name == "paper":
                     times = side_by_side(apps, lasso_about(stars, 50_000))

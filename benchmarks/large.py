@@ -10,7 +10,15 @@ from contextlib import contextmanager, suppress
 import psutil
 
 import varstar_dash as vd
-from benchmarks.bench_page import App, click_a_cepheid, explore, lasso_about, plain, side_by_side
+from benchmarks.bench_page import (
+    CLICKS,
+    App,
+    click_a_cepheid,
+    explore,
+    lasso_about,
+    plain,
+    side_by_side,
+)
 from benchmarks.harness import Row, median_times
 from tests.browser.driving import chromium
 from tests.support import COMMAND
@@ -62,8 +70,9 @@ def page() -> None:
         watching(ours.server.workers) as peak,
     ):
         print(Row("Class changed → plots painted", *side_by_side([ours], App.change_class)))
+        click = click_a_cepheid(stars[stars.galaxy == "LMC"])
         with plain(browser, "large") as theirs:
-            times = side_by_side([ours, theirs], click_a_cepheid(stars[stars.galaxy == "LMC"]))
+            times = side_by_side([ours, theirs], click, CLICKS)
         print(Row("Star clicked → curve painted", *times, target=1 / 1.5))
         print(Row("Lasso of half → plots lit", *side_by_side([ours], lasso_about(stars, 720_000))))
         tab = ours.tab

@@ -50,7 +50,6 @@ class Form(Generic[V]):
         on: Sequence[str] = (),
         reads: Sequence[str] = (),
         extra: Sequence[Input | State] = (),
-        holds: Sequence[str] = (),
         after: Sequence[str] = (),
         failed: Callable[[str], list[Any]] | None = None,
         **options: Any,
@@ -60,7 +59,7 @@ class Form(Generic[V]):
         The view is validated, and holds the fields in `on` and `reads`; the rest are defaults.
         A VarstarError is shown in every figure among the outputs and in the first `children`.
         Outputs `hidden` and `disabled` become true. `failed(sentence)` can give other outputs.
-        A callback that comes `after` a gate lets the one that `holds` it answer first.
+        A callback that comes `after` a `gate` waits until what holds that gate is on the screen.
         """
         controls = {name: State(self.id(name), self._prop(name)) for name in reads}
         inputs = {
@@ -69,10 +68,9 @@ class Form(Generic[V]):
             "gates": [Input(self.id(f"{gate}-gate"), "data") for gate in after],
             "webgl": State("webgl", "data"),
         }
-        held = [Output(self.id(f"{gate}-gate"), "data") for gate in holds]
 
         def register(function: Callback) -> Callback:
-            @app.callback(output=[*outputs, *held], inputs=inputs, **options)
+            @app.callback(output=list(outputs), inputs=inputs, **options)
             def respond(values: Any, rest: list[Any], gates: list[None], webgl: bool) -> list[Any]:
                 try:
                     answer = function(from_values(self.view, values), *rest)
@@ -82,15 +80,20 @@ class Form(Generic[V]):
                 for index, output in enumerate(outputs):
                     if output.component_property == "figure" and not webgl:
                         answers[index] = without_webgl(answers[index])
-                return answers + [no_update] * len(held)
+                return answers
 
             return function
 
         return register
 
     def gate(self, name: str) -> dcc.Store:
-        """Return what a layout needs for callbacks to hold, or come after, the gate `name`."""
+        """Return what a layout needs for callbacks to come after the gate `name`."""
         return dcc.Store(id=self.id(f"{name}-gate"))
+
+    def hold(self, app: Dash, gate: str, awaited: Input) -> None:
+        """Keep a gate shut while `awaited` is being computed, and until it has been painted."""
+        shut = Output(self.id(f"{gate}-gate"), "data")
+        app.clientside_callback(ClientsideFunction("shell", "untilPainted"), shut, awaited)
 
     def mirror_in_url(self, app: Dash) -> None:
         """Keep the address in step with the controls."""

@@ -56,7 +56,6 @@ def register_overlays(app: Dash) -> None:
         app,
         Output(FORM.id("lit"), "data"),
         on=[*FIT, *AXES, *ZOOMS, "moduli", "colour", "lasso"],
-        holds=["lit"],
         after=["plots"],
     )
     def light(view: View) -> dict[str, Any]:
@@ -72,6 +71,7 @@ def register_overlays(app: Dash) -> None:
             return {"star": view.star, "at": _places(view) if view.star else {}}
         return {}
 
+    FORM.hold(app, "lit", Input(FORM.id("lit"), "data"))
     for store, function in (("lit", "light"), ("placed", "place")):
         app.clientside_callback(
             ClientsideFunction("linked", function), Input(FORM.id(store), "data")

@@ -143,11 +143,7 @@ def register_plots(app: Dash) -> None:
     def name(view: View) -> list[str]:
         return [_title(Plane.of(view, plot)) for plot in PLOTS]
 
-    app.clientside_callback(
-        ClientsideFunction("explore", "untilPainted"),
-        Output(FORM.id("plots-gate"), "data"),
-        Input(FORM.id("drawn"), "data"),
-    )
+    FORM.hold(app, "plots", Input(FORM.id("drawn"), "data"))
     app.clientside_callback(
         ClientsideFunction("explore", "offerComponents"),
         *(Output(FORM.id(name), "data") for name in ("colour", *AXES)),

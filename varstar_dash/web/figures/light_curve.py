@@ -91,8 +91,9 @@ def folded_figure(
     if shape is not None:
         linear, smooth = (np.tile(shape.unscale(shape.curve(m), m), 2) for m in METHODS)
         traces.insert(0, line(cycles, linear, _LINEAR, "Linear", width=0.8))
-        traces.append(line(cycles, smooth, _SMOOTH, "Smooth", width=1.3))
-    traces += [line(cycles, np.tile(mag, 2), _REBUILT, name, width=2) for name, mag in extra]
+        traces.append(line(cycles[::2], smooth[::2], _SMOOTH, "Smooth", width=1.3))
+    for name, mag in extra:  # smooth enough for every other phase, as the fit is
+        traces.append(line(cycles[::2], np.tile(mag[::2], 2), _REBUILT, name, width=2))
     if rejected.any():
         note = " · ".join(filter(None, ["× rejected by the smooth fit", note]))
         cross = {"symbol": "x-thin", "size": 6, "line": {"color": _REJECTED, "width": 1.3}}

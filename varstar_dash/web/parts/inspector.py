@@ -40,6 +40,7 @@ _PLOTTED = {
     "colour": "Folded on the same ephemeris",
     "residuals": "Periodogram of the residuals",
 }
+_NO_STAR = "No star chosen"
 _INVITATION = "Click a point in any plot, or search above, to see that star's light curve."
 
 
@@ -102,24 +103,21 @@ def register_inspector(
 
     @form.callback(
         app,
+        Output(form.id("star-name"), "children"),
         Output(form.id("folded"), "figure"),
         on=[*fields, "star"],
-        holds=["folded"],
         after=after,
+        failed=lambda text: [_NO_STAR, message_figure(text)],
     )
-    def fold(view: Any) -> Figure:
+    def fold(view: Any) -> tuple[str, Figure]:
         if not view.star:
-            return message_figure(_INVITATION)
+            return _NO_STAR, message_figure(_INVITATION)
         star = open_star(open_curves(view.collection), view.star)
         result = fit_if_any(view, star)
         rebuilt = [(f"{result.components} PCs", star.rebuilt(result))] if result else []
-        return _folded(star, star.band, shape=star.shape, extra=rebuilt)
+        return star.values["id"], _folded(star, star.band, shape=star.shape, extra=rebuilt)
 
-    app.clientside_callback(
-        "(star) => star || 'No star chosen'",
-        Output(form.id("star-name"), "children"),
-        Input(form.id("star"), "value"),
-    )
+    form.hold(app, "folded", Input(form.id("star-name"), "children"))
 
     @form.callback(
         app,

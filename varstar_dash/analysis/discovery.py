@@ -22,6 +22,7 @@ from varstar_dash.store.collection import Collection
 from varstar_dash.store.sample import Sample
 
 MOST_LISTED = 1000
+_AT_ONCE = 100_000  # stars whose signatures `nearest` holds
 _PER_DEX = {"log_period": 0.2, "amplitude": 0.1}  # the difference of shape that a dex counts as
 
 
@@ -46,9 +47,11 @@ def nearest(sample: Sample, star: int | str | np.ndarray, count: int = 12) -> pd
         raise VarstarError("This selection has no other star to compare with: widen it.")
     target = harmonics(curve[None])
     turn_to_minimum(target, curve[None].argmax(axis=1))
-    differences = signatures(sample)
-    differences -= target
-    distances = np.sqrt(np.vecdot(differences, differences))
+    distances = np.empty(len(sample), np.float32)
+    for start in range(0, len(sample), _AT_ONCE):
+        part = slice(start, start + _AT_ONCE)
+        differences = signatures(Sample(sample.collection, sample.rows[part])) - target
+        distances[part] = np.sqrt(np.vecdot(differences, differences))
     best = largest(-distances, count)
     return _listing(sample.collection, sample.rows[best], score=distances[best])
 

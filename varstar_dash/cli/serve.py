@@ -87,6 +87,7 @@ def _cap_threads() -> None:
     os.environ.setdefault("OMP_NUM_THREADS", str(min(usable_cores(), _MOST_THREADS)))
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # threads then share one heap
 
 
 def _settings(host: str, url_prefix: str | None, no_token: bool) -> Settings:

@@ -151,9 +151,9 @@ class Caches:
                 return Shelf(cache, self.folder.secret, memory_mb * 10**6)
 
         if url := settings.redis_url:
-            self.results = shelf(RedisBackend, "results", 3 * quarter, url, memory_mb=160)
+            self.results = shelf(RedisBackend, "results", 3 * quarter, url, memory_mb=100)
         else:
-            self.results = shelf(DiskBackend, "results", 3 * quarter, memory_mb=160)
+            self.results = shelf(DiskBackend, "results", 3 * quarter, memory_mb=100)
         self.uploads = shelf(DiskBackend, "uploads", quarter, memory_mb=40)
         server.extensions["varstar.caches"] = self
 

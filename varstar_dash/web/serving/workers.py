@@ -4,6 +4,7 @@ The master imports the code, so that workers share it and a replacement starts a
 never computes: OpenMP does not survive a fork.
 """
 
+import ctypes
 import gc
 import logging
 import signal
@@ -23,6 +24,7 @@ from varstar_dash.web.serving.warmup import warm_up
 
 # Most threads only wait, for a lock or a slow network, so there are many more than cores.
 _THREADS = 64
+_M_ARENA_MAX = -8
 
 
 class Workers(BaseApplication):
@@ -66,12 +68,19 @@ class Workers(BaseApplication):
         logging.basicConfig(format="[%(asctime)s] [%(process)d] [%(levelname)s] %(message)s")
         # Keeps the collector from walking, and so copying, everything imported so far.
         gc.freeze()
+        _share_one_heap()
         super().run()
 
     def _when_ready(self, arbiter: Any) -> None:
         # gunicorn reloads on a hang-up, which would leave it running when its terminal is closed.
         signal.signal(signal.SIGHUP, signal.SIG_IGN if self._under_nohup else _terminate)
         self._ready()
+
+
+def _share_one_heap() -> None:
+    """glibc gives threads heaps of their own, and each keeps what its largest request freed."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 1)
 
 
 def _terminate(*_: object) -> None:

@@ -8,7 +8,8 @@ from varstar_dash.analysis.discovery import misfit_space, misfits, nearest, odde
 from varstar_dash.science.similarity import oddness
 
 
-def test_the_nearest_are_those_of_a_direct_comparison(ogle):
+def test_the_nearest_are_those_of_a_direct_comparison(ogle, monkeypatch):
+    monkeypatch.setattr("varstar_dash.analysis.discovery._AT_ONCE", 200)
     sample = ogle.select(classes=["T2", "EB", "Mira"])
     aligned = slow.aligned_curves(sample.curves("smooth"))
     for position in range(0, len(sample), 60):

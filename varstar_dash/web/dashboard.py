@@ -153,11 +153,11 @@ def _resumed(page: Page[Any], last: str, carried: str) -> str:
     """Return the query of a page's last view, with the collection and method chosen since."""
     before, hints = (from_query(page.form.view, text)[0] for text in (last, carried))
     if not page.kinds:
-        return last
-    usable = choices(page.kinds[:1])
-    collection = hints.collection if hints.collection in usable else before.collection
-    if collection not in usable or collection != before.collection:
-        before = page.form.view(collection=collection if collection in usable else "")
+        return to_query(hints, ["collection"]) or last
+    if hints.collection in choices(page.kinds[:1]) and hints.collection != before.collection:
+        before = page.form.view(collection=hints.collection)
+    elif before.collection in choices(page.kinds[1:]):
+        before = page.form.view()  # a link to the Spectra page should show spectra
     if "method=" in carried:
         before = replace(before, method=hints.method)
     return to_query(before, defaults(before))

@@ -1,5 +1,5 @@
 """The WSGI entry, for a server of your own: `gunicorn --threads 64 app:server`."""
 
-from varstar_dash.web.serving.server import create_server
+from varstar_dash.web.app.server import create_server
 
 server = create_server()

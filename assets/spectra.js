@@ -54,9 +54,9 @@
     if (!plot) return;
     state.components.forEach((path, index) => {
       const { x, y } = Object.assign(plot.data[3 + index], trace(path, state.steps[index]), { meta: -1 });
-      const [across, up] = [plot._fullLayout.xaxis, plot._fullLayout[yAxis(index)]];
-      const points = x.map((_, i) => `${across.c2p(x[i])},${up.c2p(y[i])}`);
-      plot.querySelector(`.trace${plot._fullData[3 + index].uid} .js-line`)?.setAttribute("d", `M${points.join("L")}`);
+      const [across, up] = window.varstar.plotly.axes(plot, plot.data[3 + index]);
+      const points = x.map((_, i) => `${across.pixel(x[i])},${up.pixel(y[i])}`);
+      plot.querySelector(`.trace${window.varstar.plotly.traces(plot)[3 + index].uid} .js-line`)?.setAttribute("d", `M${points.join("L")}`);
     });
   }
 

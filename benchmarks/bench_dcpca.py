@@ -10,7 +10,7 @@ import varstar_dash as vd
 from benchmarks.harness import Row, collection, median_times
 from tests.reference import dcpca as literal
 from tests.support import REAL_DATA, run_command
-from varstar_dash.analysis.spectra_classification import classify, sweep
+from varstar_dash.analysis.spectra.classification import classify, sweep
 
 
 def once(call) -> float:

@@ -7,8 +7,8 @@ from astropy.timeseries import LombScargle
 from benchmarks.harness import Row, collection, median_times
 from benchmarks.identify_accuracy import points
 from tests.support import REAL_DATA
-from varstar_dash.analysis.identify import identify
-from varstar_dash.analysis.reference import train_reference
+from varstar_dash.analysis.identify.files import identify
+from varstar_dash.analysis.identify.reference import train_reference
 from varstar_dash.formats.curves.reader import read_light_curve
 from varstar_dash.science.periods.search import LONGEST, SHORTEST, find_period
 

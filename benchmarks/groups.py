@@ -8,8 +8,8 @@ from sklearn.metrics import adjusted_rand_score
 import varstar_dash as vd
 from benchmarks.harness import collection
 from tests.reference.shapes import balanced_draw
-from varstar_dash.analysis.groups import WIDTHS, find_groups, group_plane
-from varstar_dash.science.classes import GROUPS
+from varstar_dash.analysis.shapes.groups import WIDTHS, find_groups, group_plane
+from varstar_dash.classes import GROUPS
 from varstar_dash.science.clusters.kmeans import kmeans
 from varstar_dash.science.photometry import Photometry
 from varstar_dash.science.shape import fit_shape

@@ -10,8 +10,8 @@ import click
 import numpy as np
 import pandas as pd
 
-from varstar_dash.analysis.reference import describe, train_reference
-from varstar_dash.science.classes import CLASSES
+from varstar_dash.analysis.identify.reference import describe, train_reference
+from varstar_dash.classes import CLASSES
 from varstar_dash.science.periods.search import find_period
 from varstar_dash.science.shape import fit_shape
 

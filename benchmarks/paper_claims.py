@@ -14,7 +14,7 @@ from sklearn.preprocessing import scale
 
 import varstar_dash as vd
 from benchmarks.harness import collection
-from varstar_dash.analysis.luminosity import magnitudes
+from varstar_dash.analysis.cepheids.luminosity import magnitudes
 from varstar_dash.science.breaks.search import BreakSearch
 from varstar_dash.science.folding import align
 

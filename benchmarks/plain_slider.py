@@ -11,7 +11,7 @@ from dash import Dash, Input, Output, dcc, html
 from plotly.subplots import make_subplots
 
 import varstar_dash as vd
-from varstar_dash.web.spectra.figures import line_markers
+from varstar_dash.web.pages.spectra.figures import line_markers
 
 fit = vd.sparse(vd.open_collection("sdss"))
 wavelength = fit.wavelength.astype(np.float32)

@@ -5,7 +5,7 @@ import pandas as pd
 
 import varstar_dash as vd
 from benchmarks.harness import collection
-from varstar_dash.analysis.spectra_classification import classify
+from varstar_dash.analysis.spectra.classification import classify
 from varstar_dash.science.dcpca.paths import BAND
 
 RATES = ["accuracy", "accuracy_std", "recall", "recall_std", "precision", "precision_std"]

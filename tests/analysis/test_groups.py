@@ -4,8 +4,8 @@ from sklearn.metrics import adjusted_rand_score
 
 import varstar_dash as vd
 from tests.reference.shapes import balanced_draw
-from varstar_dash.analysis.groups import find_groups, group_plane
-from varstar_dash.science.classes import GROUPS
+from varstar_dash.analysis.shapes.groups import find_groups, group_plane
+from varstar_dash.classes import GROUPS
 from varstar_dash.science.clusters.grouping import Landscape
 from varstar_dash.science.folding import PHASES, align
 from varstar_dash.science.similarity.signature import fundamental_share

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from varstar_dash import VarstarError
-from varstar_dash.analysis.luminosity import magnitudes, parse_moduli, period_luminosity
+from varstar_dash.analysis.cepheids.luminosity import magnitudes, parse_moduli, period_luminosity
 
 
 def population(galaxy, name, modulus, *, count=200, subtype="", offset=0.0, seed=0):

@@ -11,9 +11,9 @@ from sklearn.metrics import adjusted_rand_score
 import varstar_dash as vd
 from tests.analysis.toy_stars import toy_collection, wave
 from tests.reference.shapes import errors_against_scikit_learn, random_selection
-from varstar_dash.analysis import components
-from varstar_dash.analysis.options import Options
-from varstar_dash.science.classes import CLASSES, GROUPS
+from varstar_dash.analysis.shapes import components
+from varstar_dash.analysis.shapes.options import Options
+from varstar_dash.classes import CLASSES, GROUPS
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +78,7 @@ def test_an_unconverged_ica_is_reported(cepheids, monkeypatch):
 FINGERPRINT = """
 import hashlib, sys, numpy, threadpoolctl
 import varstar_dash as vd
-from varstar_dash.analysis.shapes import analyse
+from varstar_dash.analysis.shapes.analysis import analyse
 assert not {"sklearn", "astropy"} & set(sys.modules)
 with threadpoolctl.threadpool_limits(int(sys.argv[1])):
     result = analyse(vd.open_collection("ogle").select(period=(0.5, 9)), components=8, seed=3)

@@ -8,10 +8,10 @@ from sklearn.decomposition import PCA
 
 import varstar_dash as vd
 from tests.reference import dcpca as reference
-from varstar_dash.analysis import spectra_classification
-from varstar_dash.analysis.cv_score import cv_model
-from varstar_dash.analysis.spectra_classification import classify, sweep
-from varstar_dash.analysis.spectra_sample import SpectraSample
+from varstar_dash.analysis.identify.cv_score import cv_model
+from varstar_dash.analysis.spectra import classification as spectra_classification
+from varstar_dash.analysis.spectra.classification import classify, sweep
+from varstar_dash.analysis.spectra.sample import SpectraSample
 
 BALMER = {"Hα": 6564.6, "Hβ": 4862.7, "Hγ": 4341.7, "Hδ": 4102.9}
 

@@ -3,8 +3,8 @@ import pytest
 
 from tests.reference import curves as reference
 from tests.science import curve_checks as checks
+from varstar_dash.classes import CLASSES
 from varstar_dash.errors import VarstarError
-from varstar_dash.science.classes import CLASSES
 from varstar_dash.science.curves import spline, stiffness
 from varstar_dash.science.curves.folded import fold_stars
 from varstar_dash.science.curves.fourier import fit_fourier

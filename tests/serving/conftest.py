@@ -2,8 +2,8 @@ import pytest
 
 from tests.serving.processes import redis_server
 from tests.serving.work import small_page
-from varstar_dash.web.serving.server import create_server
-from varstar_dash.web.serving.settings import Settings
+from varstar_dash.web.app.server import create_server
+from varstar_dash.web.settings import Settings
 
 
 @pytest.fixture

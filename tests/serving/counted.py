@@ -8,7 +8,7 @@ from varstar_dash.cli.serve import _cap_threads
 
 if __name__ == "__main__":
     _cap_threads()
-    from varstar_dash.web.explore import fit
+    from varstar_dash.web.pages.explore import fit
 
     analyse = fit.analyse
 

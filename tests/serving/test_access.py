@@ -1,7 +1,7 @@
 import pytest
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.web.serving.settings import Settings
+from varstar_dash.web.settings import Settings
 
 TOKEN = "correct-horse"
 REMOTE = {"REMOTE_ADDR": "192.0.2.7"}

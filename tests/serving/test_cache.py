@@ -13,8 +13,8 @@ import redis
 from tests.serving import work
 from tests.serving.processes import free_port, redis_server
 from varstar_dash.errors import VarstarError
-from varstar_dash.web.serving import cache_backends
-from varstar_dash.web.serving.cache import cached, keep, recall
+from varstar_dash.web.cache import backends
+from varstar_dash.web.cache.shelves import cached, keep, recall
 
 
 def ask(server, function, *args, **kwargs):
@@ -85,7 +85,7 @@ def test_what_the_server_did_not_write_is_never_unpickled(make_server, redis_url
 
 
 def test_the_disk_stands_in_until_redis_comes_back(make_server, log, tmp_path, monkeypatch):
-    monkeypatch.setattr(cache_backends, "_REDIS_REST", 0)
+    monkeypatch.setattr(backends, "_REDIS_REST", 0)
     port = free_port()
     workers = [make_server(redis_url=f"redis://127.0.0.1:{port}") for _ in range(2)]
     assert [ask(worker, cached, work.echo, log, 7) for worker in workers] == [7, 7]
@@ -144,7 +144,7 @@ def test_an_upload_is_recalled_by_its_key_alone(make_server, tmp_path):
 def test_an_old_upload_is_deleted(make_server, tmp_path, monkeypatch):
     server = make_server()
     key = ask(server, keep, b"time,mag")
-    later = time.time() + cache_backends.LIFETIME + 1
+    later = time.time() + backends.LIFETIME + 1
     monkeypatch.setattr(time, "time", lambda: later)
     server.extensions["varstar.caches"].uploads.sweep()
     assert not entries(tmp_path, "uploads")

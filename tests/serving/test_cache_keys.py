@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from varstar_dash.web.serving.cache_keys import digest
+from varstar_dash.web.cache.keys import digest
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def test_equal_values_have_one_key():
 
 def test_a_key_is_the_same_in_every_process():
     call = "digest({'FU', 'FO', 'T2', 'EB'}, 1.5, digest)"
-    script = f"from varstar_dash.web.serving.cache_keys import digest; print({call})"
+    script = f"from varstar_dash.web.cache.keys import digest; print({call})"
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert printed.strip() == eval(call)
 

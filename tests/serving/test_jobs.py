@@ -8,9 +8,10 @@ import pytest
 from tests.serving import work
 from tests.serving.processes import has_ended, wait_until
 from tests.support import ROOT
-from varstar_dash.web.serving import job_board, jobs
-from varstar_dash.web.serving.cache import keep
-from varstar_dash.web.serving.jobs import cancel, leave, poll
+from varstar_dash.web.cache.shelves import keep
+from varstar_dash.web.jobs import board as job_board
+from varstar_dash.web.jobs import polling as jobs
+from varstar_dash.web.jobs.polling import cancel, leave, poll
 
 
 class Browser:

@@ -3,7 +3,7 @@ import errno
 import pytest
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.web.serving import outbox
+from varstar_dash.web.http import outbox
 
 
 def offered(server, write=lambda file: file.write(b"id\n1\n" * 500), stem="demo-stars"):

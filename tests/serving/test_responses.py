@@ -3,7 +3,7 @@ import re
 
 from flask import request
 
-from varstar_dash.web.serving.responses import _compress_once
+from varstar_dash.web.http.responses import _compress_once
 
 GZIP = {"Accept-Encoding": "gzip, br"}
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from dash import Dash, html
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.web.serving.cache import cached, recall
-from varstar_dash.web.serving.jobs import poll
-from varstar_dash.web.serving.server import create_server
-from varstar_dash.web.serving.settings import Settings
+from varstar_dash.web.app.server import create_server
+from varstar_dash.web.cache.shelves import cached, recall
+from varstar_dash.web.jobs.polling import poll
+from varstar_dash.web.settings import Settings
 
 
 def small_page(server, url_prefix):

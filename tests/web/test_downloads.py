@@ -3,7 +3,7 @@ import io
 import pandas as pd
 import pytest
 
-from varstar_dash.web.serving.server import create_server
+from varstar_dash.web.app.server import create_server
 
 
 @pytest.fixture(scope="module")

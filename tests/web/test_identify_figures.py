@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import varstar_dash as vd
-from varstar_dash.web.identify.curve import folded
+from varstar_dash.web.pages.identify.curve import folded
 
 
 @pytest.mark.parametrize("simulated", [True, False])

@@ -1,6 +1,6 @@
 import varstar_dash as vd
 from varstar_dash.web.figures.base import untyped
-from varstar_dash.web.spectra import scores as page
+from varstar_dash.web.pages.spectra import scores as page
 
 
 def test_a_thinned_plot_names_each_point_by_its_own_star(demo, monkeypatch):

@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl, urlencode
 import pytest
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.web.explore.view import View
+from varstar_dash.web.pages.explore.view import View
 from varstar_dash.web.views import defaults, from_query, from_values, to_query
 
 

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from varstar_dash.analysis.checks import require_stars, whole_number
-from varstar_dash.analysis.components import curve_rows
-from varstar_dash.analysis.features import feature
-from varstar_dash.analysis.membership import class_codes
+from varstar_dash.analysis.shapes.components import curve_rows
+from varstar_dash.analysis.shapes.features import feature
+from varstar_dash.analysis.shapes.membership import class_codes
+from varstar_dash.classes import UNKNOWN
 from varstar_dash.errors import VarstarError
-from varstar_dash.science.classes import UNKNOWN
 from varstar_dash.science.folding import PIXELS
 from varstar_dash.science.similarity.oddness import largest, most_isolated, strangers
 from varstar_dash.science.similarity.signature import HARMONICS, harmonics, turn_to_minimum

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from varstar_dash.analysis.shapes import Analysis
+from varstar_dash.analysis.shapes.analysis import Analysis
 from varstar_dash.science.photometry import Photometry
 from varstar_dash.science.shape import Shape, fit_shape
 from varstar_dash.store.collection import Collection

@@ -17,7 +17,7 @@ from varstar_dash.cli.common import (
 from varstar_dash.cli.tables import out_option, write_out
 
 if TYPE_CHECKING:
-    from varstar_dash.analysis.shapes import Analysis
+    from varstar_dash.analysis.shapes.analysis import Analysis
 
 
 @click.command()
@@ -63,11 +63,11 @@ def analyse(
     **options: Any,
 ) -> None:
     """Run PCA, ICA and K-means on the light curves of collection NAME."""
-    from varstar_dash.analysis import shapes
+    from varstar_dash.analysis.shapes import analysis
     from varstar_dash.store.opening import open_curves
 
     collection = open_curves(name)
-    result = shapes.analyse(collection.select(galaxy, classes, period), **options)
+    result = analysis.analyse(collection.select(galaxy, classes, period), **options)
     if out:
         write_out(out, result.table, result.parameters(), collection)
     if as_json:

@@ -15,7 +15,7 @@ from varstar_dash.cli.common import (
 from varstar_dash.cli.tables import out_option, write_out
 
 if TYPE_CHECKING:
-    from varstar_dash.analysis.breaks import Breaks
+    from varstar_dash.analysis.cepheids.breaks import Breaks
 
 
 @click.command()
@@ -36,7 +36,7 @@ def breaks(
     **options: Any,
 ) -> None:
     """Find the periods at which the light curves in NAME change shape abruptly."""
-    from varstar_dash.analysis import breaks as search
+    from varstar_dash.analysis.cepheids import breaks as search
     from varstar_dash.store.opening import open_curves
 
     collection = open_curves(name)

@@ -21,7 +21,7 @@ components_option = click.option(
 method_option = click.option(
     "--method",
     type=click.Choice(["linear", "smooth"], case_sensitive=False),
-    default="linear",
+    default="smooth",
     show_default=True,
     help="Curves drawn through the points, as in the paper, or fitted to them.",
 )

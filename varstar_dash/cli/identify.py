@@ -9,7 +9,7 @@ from varstar_dash.cli.common import json_option, print_json, progress_bars
 from varstar_dash.cli.tables import out_option, write_out
 
 if TYPE_CHECKING:
-    from varstar_dash.analysis.identification import Identification
+    from varstar_dash.analysis.identify.identification import Identification
 
 
 @click.command()
@@ -38,7 +38,7 @@ def identify(
     With a collection of spectra as the reference, the files are spectra and get a CV score.
     A file that cannot be used is reported, the others go on, and the exit status is then 1.
     """
-    from varstar_dash.analysis import identify as analysis
+    from varstar_dash.analysis.identify import files as analysis
     from varstar_dash.progress import silent
     from varstar_dash.store.opening import open_collection
 
@@ -61,7 +61,7 @@ def identify(
 
 
 def _report(result: Any) -> str:
-    from varstar_dash.analysis.identification import Identification, percent
+    from varstar_dash.analysis.identify.identification import Identification, percent
 
     if isinstance(result, Identification):
         lines, notes = _curve_lines(result), (*result.warnings, *result.light_curve.notes)
@@ -74,8 +74,8 @@ def _report(result: Any) -> str:
 
 
 def _curve_lines(result: "Identification") -> dict[str, str]:
-    from varstar_dash.analysis.identification import NO_PERIOD, percent, period_text
-    from varstar_dash.science.classes import CLASS_NAMES
+    from varstar_dash.analysis.identify.identification import NO_PERIOD, percent, period_text
+    from varstar_dash.classes import CLASS_NAMES
 
     lines = {"Period": NO_PERIOD.lower()}
     if shape := result.shape:

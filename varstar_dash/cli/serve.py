@@ -15,7 +15,7 @@ import click
 
 from varstar_dash.cores import usable_cores
 from varstar_dash.errors import VarstarError
-from varstar_dash.web.serving.settings import HOST_NAME, Settings, is_loopback, with_slashes
+from varstar_dash.web.settings import HOST_NAME, Settings, is_loopback, with_slashes
 
 _USUAL_PORTS = range(8050, 8070)
 _MOST_THREADS = 16
@@ -73,7 +73,7 @@ def serve(
             _open_browser(address)
 
     with _demo_if_empty():
-        from varstar_dash.web.serving.workers import Workers
+        from varstar_dash.web.app.workers import Workers
 
         server = Workers(settings, listener, workers, ready)
     server.run()
@@ -148,7 +148,7 @@ def _demo_if_empty() -> Iterator[None]:
         yield
         return
     click.echo("There is no collection yet, so a simulated one is being built.", err=True)
-    compiling = "from varstar_dash.web.serving.kernels import load_kernels; load_kernels()"
+    compiling = "from varstar_dash.web.app.kernels import load_kernels; load_kernels()"
     with _alongside("-m", "varstar_dash", "demo"), _alongside("-c", compiling):
         yield
     if not listing():

@@ -17,8 +17,8 @@ from varstar_dash.cli.tables import out_option, table_option, write_out
 from varstar_dash.errors import VarstarError
 
 if TYPE_CHECKING:
-    from varstar_dash.analysis.sparse import SparseFit
-    from varstar_dash.analysis.spectra_classification import Classification
+    from varstar_dash.analysis.spectra.classification import Classification
+    from varstar_dash.analysis.spectra.sparse import SparseFit
 
 _LEAST_SHARE = 0.005  # of a vector's weight, for a line to be named in the terminal
 
@@ -59,8 +59,8 @@ def sparse(
 
     On a collection of light curves it finds the phases that carry the variance.
     """
-    from varstar_dash.analysis import sparse as analysis
-    from varstar_dash.analysis.spectra_classification import classify
+    from varstar_dash.analysis.spectra import sparse as analysis
+    from varstar_dash.analysis.spectra.classification import classify
     from varstar_dash.store.opening import open_collection, open_curves
 
     source = open_curves(name).select(galaxies=galaxy) if galaxy else open_collection(name)
@@ -99,7 +99,7 @@ def _as_json(fit: "SparseFit", tested: "Classification | None") -> dict[str, Any
 
 
 def _as_text(fit: "SparseFit", tested: "Classification | None") -> list[str]:
-    from varstar_dash.analysis.sparse import SparseSpectra
+    from varstar_dash.analysis.spectra.sparse import SparseSpectra
 
     noun = "spectra" if isinstance(fit, SparseSpectra) else "light curves"
     mark = "simulated " * fit.collection.simulated
@@ -117,7 +117,7 @@ def _as_text(fit: "SparseFit", tested: "Classification | None") -> list[str]:
             rows.append(f"{name.upper():<6}" + ", ".join(f"{k} {v:.0%}" for k, v in shares.items()))
         blocks.append("\n".join(rows))
     if tested:
-        from varstar_dash.analysis.spectra_classification import METHODS, RATES, SPLITS
+        from varstar_dash.analysis.spectra.classification import METHODS, RATES, SPLITS
 
         rows = [f"{tested.target} or not, over {SPLITS} half splits by object"]
         rows.append(" " * 12 + "".join(f"{rate:>16}" for rate in RATES))

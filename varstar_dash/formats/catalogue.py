@@ -9,11 +9,11 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from varstar_dash.classes import UNKNOWN
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.curves.columns import FAINTEST, aliases
 from varstar_dash.formats.tables.cells import MISSING, Table, column_key, name_key
 from varstar_dash.resources import data_toml
-from varstar_dash.science.classes import UNKNOWN
 from varstar_dash.words import listed, shorten
 
 _SEXAGESIMAL = re.compile(r"([-+−]?)\s*(\d+)[:hd° ]\s*(\d+)[:m'′ ]\s*(\d+(?:[.,]\d*)?)[s\"″]?")

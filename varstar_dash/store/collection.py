@@ -47,7 +47,7 @@ class Collection(Stored):
         """Return one column of `stars`."""
         return self._stars[name]
 
-    def matrix(self, method: Method = "linear") -> np.ndarray:
+    def matrix(self, method: Method = "smooth") -> np.ndarray:
         """Return the (n, 1000) float32 curves, memory-mapped and read-only."""
         if method not in METHODS:
             raise VarstarError(f"The method is 'linear' or 'smooth', not {method!r}.")

@@ -43,7 +43,7 @@ class Sample:
         at = int(self.rows.searchsorted(row))
         return at if at < len(self) and self.rows[at] == row else None
 
-    def curves(self, method: Method = "linear") -> np.ndarray:
+    def curves(self, method: Method = "smooth") -> np.ndarray:
         """Return the (n, 1000) float32 curves: a read-only view where the rows are adjacent."""
         return self.collection.matrix(method)[self._index]
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from varstar_dash.classes import in_order
 from varstar_dash.errors import VarstarError
-from varstar_dash.science.classes import in_order
 from varstar_dash.science.spectra.grid import Range, grid, grid_pixels
 from varstar_dash.store.manifest import Manifest, Origin
 from varstar_dash.store.registry import staging

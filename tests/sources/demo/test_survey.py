@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import varstar_dash as vd
-from varstar_dash.science.classes import CLASSES, GALAXIES
+from varstar_dash.classes import CLASSES, GALAXIES
 from varstar_dash.sources.demo.populations import draw_catalogue, survey_counts
 from varstar_dash.sources.demo.survey import build_demo
 from varstar_dash.sources.pipeline.build import build_collection

@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from varstar_dash.classes import UNKNOWN
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.ogle.photometry import HJD_OFFSET
-from varstar_dash.science.classes import UNKNOWN
 
 TABLES = {
     "RRab.dat": "RRab",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varstar_dash.science.classes import UNKNOWN
+from varstar_dash.classes import UNKNOWN
 
 _ROLES = {
     "wavelength": r"(obs|air|vac|vacuum|log|log10)?(wav|lam|λ|wl\b|wvl|awav).*",

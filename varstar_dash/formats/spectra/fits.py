@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from astropy.io import fits
 
+from varstar_dash.classes import UNKNOWN
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.spectra.columns import (
     RawSpectrum,
@@ -19,7 +20,6 @@ from varstar_dash.formats.spectra.columns import (
     per_frequency,
     without_bad,
 )
-from varstar_dash.science.classes import UNKNOWN
 
 _DR7_CLASSES = {1: "STAR", 2: "GALAXY", 3: "QSO", 4: "QSO", 5: "SKY", 6: "STAR", 7: "GALAXY"}
 _BITS = {"X": 1, "I": 16, "J": 32, "E": 32, **dict.fromkeys("KDCP", 64), "M": 128, "Q": 128}

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from varstar_dash.classes import UNKNOWN
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.curves.reader import CurveTable, best_band, match_name
-from varstar_dash.science.classes import UNKNOWN
 from varstar_dash.science.photometry import Photometry
 from varstar_dash.sources.pipeline.chunks import Series
 

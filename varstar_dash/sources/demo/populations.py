@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from varstar_dash.classes import CLASSES
 from varstar_dash.resources import data_table
-from varstar_dash.science.classes import CLASSES
 
 Counts = Mapping[tuple[str, str], int]
 """The number of stars of each (galaxy, class)."""

@@ -10,11 +10,11 @@ from pathlib import Path
 from isal import igzip, isal_zlib
 from rich.filesize import decimal
 
+from varstar_dash.classes import CLASSES
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.ogle.tables import TABLES, read_folder
 from varstar_dash.progress import Progress, silent
 from varstar_dash.resources import data_rows
-from varstar_dash.science.classes import CLASSES
 from varstar_dash.sources.fetch.download import (
     NOT_FOUND,
     Downloader,

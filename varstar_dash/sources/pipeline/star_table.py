@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from varstar_dash.science.classes import CLASSES, GALAXIES, UNKNOWN, in_order
+from varstar_dash.classes import CLASSES, GALAXIES, UNKNOWN, in_order
 
 _LABELS = {"galaxy": GALAXIES, "field": GALAXIES, "class": CLASSES, "subtype": (), "survey": ()}
 _NUMBERS = ("period", "epoch", "i_mag", "v_mag", "ra", "dec")

@@ -10,11 +10,11 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 import pandas as pd
 
+from varstar_dash.classes import UNKNOWN
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.source import ONE_FILE, Source
 from varstar_dash.formats.spectra.reader import Spectrum, read_spectrum
 from varstar_dash.progress import Progress, silent
-from varstar_dash.science.classes import UNKNOWN
 from varstar_dash.science.spectra.grid import PAPER_RANGE, Range, coverage, grid
 from varstar_dash.sources.spectra.labels import apply_labels, group_objects, one_spelling
 from varstar_dash.sources.walking import is_hidden

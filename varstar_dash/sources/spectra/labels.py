@@ -11,10 +11,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
+from varstar_dash.classes import UNKNOWN
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.source import Source
 from varstar_dash.formats.tables.reader import read_table
-from varstar_dash.science.classes import UNKNOWN
 from varstar_dash.store.spectra import SPECTRUM_CLASSES
 from varstar_dash.words import shorten
 

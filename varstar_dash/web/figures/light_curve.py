@@ -7,7 +7,7 @@ from urllib.parse import quote
 import numpy as np
 from numpy.typing import NDArray
 
-from varstar_dash.science.classes import UNKNOWN
+from varstar_dash.classes import UNKNOWN
 from varstar_dash.science.folding import METHODS, PHASES, fold
 from varstar_dash.science.photometry import Photometry
 from varstar_dash.science.shape import Shape

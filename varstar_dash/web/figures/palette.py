@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from varstar_dash.science.classes import CLASSES, GALAXIES, UNKNOWN
+from varstar_dash.classes import CLASSES, GALAXIES, UNKNOWN
 
 # Okabe and Ito's palette. Related classes get related hues.
 BLUE, SKY, VERMILION, ORANGE, GREEN, PURPLE = (

@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 import numpy as np
 from dash import Dash, Input, Output, html
 
-from varstar_dash.science.classes import CLASS_NAMES
+from varstar_dash.classes import CLASS_NAMES
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.manifest import Manifest
 from varstar_dash.store.registry import listing
@@ -19,7 +19,7 @@ from varstar_dash.web.parts.panels import attributes, sentence
 _REAL_DATA = {"curves": "varstar-dash fetch ogle", "spectra": "varstar-dash fetch sdss"}
 
 
-def choices(kinds: Sequence[str]) -> dict[str, Manifest]:
+def collections_of(kinds: Sequence[str]) -> dict[str, Manifest]:
     """Return the collections of these kinds: the first kind first, and real before simulated."""
     found = [item for item in listing().items() if item[1].kind in kinds]
     return dict(sorted(found, key=lambda item: (kinds.index(item[1].kind), item[1].simulated)))
@@ -49,7 +49,7 @@ def register_collection(app: Dash, form: Form[Any], kinds: Sequence[str]) -> Non
         extra=[Input("revisit", "data")],
     )
     def describe(view: Any, *_: Any) -> tuple[Any, list[Any]]:
-        found = choices(kinds)
+        found = collections_of(kinds)
         banner: Any = None
         if not found:
             banner = sentence(

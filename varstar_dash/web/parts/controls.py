@@ -7,7 +7,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
-from varstar_dash.analysis.options import LARGEST_SEED, MOST_COMPONENTS
+from varstar_dash.analysis.shapes.options import LARGEST_SEED, MOST_COMPONENTS
 from varstar_dash.web.form import Form
 from varstar_dash.web.parts.panels import attributes
 

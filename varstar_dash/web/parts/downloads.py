@@ -10,9 +10,9 @@ from varstar_dash.errors import VarstarError
 from varstar_dash.formats.table_export import FORMATS, Export
 from varstar_dash.web.figures.base import Figure
 from varstar_dash.web.form import Form
+from varstar_dash.web.http.outbox import offer
 from varstar_dash.web.parts.controls import button
 from varstar_dash.web.parts.panels import attributes, menu
-from varstar_dash.web.serving.outbox import offer
 
 _Writer = Callable[[BinaryIO], object]
 

@@ -11,11 +11,12 @@ from dash import Dash, Input, Output, html, no_update
 
 from varstar_dash.analysis.discovery import nearest
 from varstar_dash.analysis.search import find_star
-from varstar_dash.analysis.shapes import Analysis
+from varstar_dash.analysis.shapes.analysis import Analysis
 from varstar_dash.analysis.star import Star, open_star
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.periods.search import residual_periodogram
 from varstar_dash.store.opening import open_curves
+from varstar_dash.web.cache.shelves import cached
 from varstar_dash.web.figures.base import Figure, message_figure
 from varstar_dash.web.figures.light_curve import folded_figure, series_figure
 from varstar_dash.web.figures.periodogram import periodogram_figure
@@ -24,7 +25,6 @@ from varstar_dash.web.parts.controls import button, helped
 from varstar_dash.web.parts.gallery import class_colours, thumbnails
 from varstar_dash.web.parts.panels import attributes, plot_panel, sentence, tabs
 from varstar_dash.web.parts.star_facts import star_facts
-from varstar_dash.web.serving.cache import cached
 
 Detail = Literal["values", "series", "colour", "residuals", "similar"]
 

@@ -8,9 +8,9 @@ from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 from varstar_dash.errors import VarstarError
 from varstar_dash.web.figures.base import message_figure
 from varstar_dash.web.form import Form
+from varstar_dash.web.jobs.polling import Job, cancel, leave
 from varstar_dash.web.parts.controls import button
 from varstar_dash.web.parts.panels import attributes
-from varstar_dash.web.serving.jobs import Job, cancel, leave
 
 
 def job_box(id: str) -> html.Div:

@@ -7,9 +7,9 @@ from urllib.parse import urlencode
 import numpy as np
 from dash import html
 
-from varstar_dash.analysis.shapes import Analysis
+from varstar_dash.analysis.shapes.analysis import Analysis
 from varstar_dash.analysis.star import Star
-from varstar_dash.science.classes import CLASS_NAMES, UNKNOWN
+from varstar_dash.classes import CLASS_NAMES, UNKNOWN
 from varstar_dash.web.parts.panels import facts
 
 

@@ -1,0 +1,1 @@
+"""Structure along period: breaks, the progression and period-luminosity relations."""

@@ -1,0 +1,1 @@
+"""The quantities of a fit, and the columns that people add."""

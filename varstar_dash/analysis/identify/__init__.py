@@ -1,0 +1,1 @@
+"""The period and class of new stars."""

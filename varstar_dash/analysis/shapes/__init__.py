@@ -1,0 +1,1 @@
+"""PCA, ICA and clusters of light-curve shapes."""

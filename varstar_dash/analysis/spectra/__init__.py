@@ -1,0 +1,1 @@
+"""Sparse eigenspectra, and the classifiers built on them."""

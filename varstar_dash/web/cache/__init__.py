@@ -1,0 +1,1 @@
+"""Results and uploads, shared between workers."""

@@ -1,0 +1,1 @@
+"""Access, responses and downloads."""

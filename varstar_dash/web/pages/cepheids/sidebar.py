@@ -1,0 +1,94 @@
+"""The column of controls, and the choices in it that depend on the collection."""
+
+from typing import Any
+
+from dash import Dash, Output, html
+
+from varstar_dash.analysis.cepheids.breaks import FOURIER
+from varstar_dash.analysis.columns.quantities import describe
+from varstar_dash.classes import in_order
+from varstar_dash.science.components.pca import MOST_AUTOMATIC
+from varstar_dash.store.opening import open_curves
+from varstar_dash.web.pages.cepheids.view import FORM, NO_ROW, STARS, View
+from varstar_dash.web.parts import controls
+from varstar_dash.web.parts.collection import collection_picker, name_boxes, name_picker
+from varstar_dash.web.parts.panels import section
+from varstar_dash.web.views import periods
+
+_MODES = {"FU": "FU: fundamental mode", "FO": "FO: first overtone"}
+
+
+def sidebar(view: View) -> list[Any]:
+    stars = section(
+        "Stars",
+        collection_picker(FORM, view),
+        controls.select(
+            FORM.bind(view, "mode"),
+            "Class",
+            {view.mode: view.mode} | _MODES,
+            help="Each mode has its own resonances. Any other class can be searched too.",
+        ),
+        name_picker(FORM, view, "galaxies", "Galaxies", help="Each gets a column and its own fit."),
+        controls.period_range(FORM, view),
+    )
+    fit = section(
+        "PCA and ICA",
+        controls.method_switch(FORM.bind(view, "method")),
+        controls.components_and_seed(FORM, view),
+    )
+    return [stars, fit, _rows(view), _marks(view)]
+
+
+def _rows(view: View) -> html.Div:
+    def picker(field: str, label: str, names: list[str], help: str) -> html.Div:
+        shown = [name for name in (*names, getattr(view, field)) if name != NO_ROW]
+        choices = {name: describe(name).label for name in shown} | {NO_ROW: "Hidden"}
+        return controls.select(FORM.bind(view, field), label, choices, help=help)
+
+    numbers = range(1, MOST_AUTOMATIC + 1)
+    pc = picker("pc", "PCA", [f"pc{n}" for n in numbers], "The principal component to plot.")
+    ic = picker(
+        "ic",
+        "ICA",
+        [f"ic{n}" for n in numbers],
+        "The independent component to plot. IC1 explains the most variance in the curves.",
+    )
+    fourier = picker(
+        "fourier",
+        "Fourier",
+        [*FOURIER, "amplitude"],
+        "R is a harmonic's amplitude over the first's, and φ is its phase, as OGLE defines them.",
+    )
+    across = controls.segments(
+        FORM.bind(view, "across"),
+        "Against",
+        {"log_period": "log P", "period": "P"},
+        help="The horizontal axis. The search for breaks always works in log P.",
+    )
+    return section("Rows", controls.row(pc, ic), controls.row(fourier, across))
+
+
+def _marks(view: View) -> html.Div:
+    marks = {
+        "median": ("Running median", "The median of the stars nearby in period, at least 15."),
+        "found": ("Breaks found", "Each significant break, in a band that is its 95% interval."),
+        "quoted": ("Periods in the literature", "Where papers have reported a change of shape."),
+    }
+    toggles = (
+        controls.toggle(FORM.bind(view, name), label, help=help)
+        for name, (label, help) in marks.items()
+    )
+    return section("Draw", *toggles)
+
+
+def register_sidebar(app: Dash) -> None:
+    @FORM.callback(
+        app, Output(FORM.id("galaxies"), "children"), Output(FORM.id("mode"), "data"), on=STARS
+    )
+    def count(view: View) -> tuple[list[Any], list[Any]]:
+        collection = open_curves(view.collection)
+        classes = in_order([view.mode, *collection.manifest.counts], list(_MODES))
+        present = [name for name in collection.manifest.counts if name.lower() == view.mode.lower()]
+        galaxies = collection.select(None, present, periods(view)).column("galaxy")
+        boxes = name_boxes(galaxies.value_counts(sort=False).to_dict(), view.galaxies)
+        return boxes, controls.options({name: _MODES.get(name, name) for name in classes})

@@ -1,0 +1,35 @@
+"""The Python that gives the numbers on the page."""
+
+from varstar_dash.analysis.cepheids.progression import FEWEST_IN_STEP
+from varstar_dash.science.breaks.search import FEWEST_STARS
+from varstar_dash.web.pages.cepheids.fit import fit_options, samples
+from varstar_dash.web.pages.cepheids.view import View
+from varstar_dash.web.parts.downloads import arguments, opening_lines
+from varstar_dash.web.views import periods
+
+
+def snippet(view: View) -> str:
+    chosen = samples(view)
+    scope = arguments(classes=[view.mode], period=periods(view))
+    if view.picture == "progression":
+        fewest = FEWEST_IN_STEP
+        work = [
+            f"result = vd.progression(sample, {arguments(method=view.method, steps=view.steps)})",
+            "print(galaxy, result.table, result.curves, sep='\\n')",
+        ]
+    else:
+        fewest = FEWEST_STARS
+        work = [
+            f"result = vd.breaks(sample, {arguments(**fit_options(view))})",
+            "print(galaxy, result.table.to_string(), result.quoted.to_string(), sep='\\n')",
+            "stars = result.analysis.table  # the plotted points: period, pc1, ic1, r21…",
+        ]
+    enough = [galaxy for galaxy, sample in chosen.items() if len(sample) >= fewest]
+    remark = f"  # those with at least {fewest} stars" * (len(enough) < len(chosen))
+    lines = [
+        *opening_lines(view.collection),
+        f"for galaxy in {enough!r}:{remark}",
+        f"    sample = collection.select(galaxies=[galaxy], {scope})",
+        *(f"    {line}" for line in work),
+    ]
+    return "\n".join(lines) + "\n"

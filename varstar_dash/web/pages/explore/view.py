@@ -1,0 +1,66 @@
+"""What the Explore page shows. These fields are also the keys of its URL."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from varstar_dash.web.form import Form
+from varstar_dash.web.parts.inspector import Detail
+from varstar_dash.web.selection import NARROWING, Fit
+from varstar_dash.web.views import Name
+
+Window = Annotated[tuple[float, ...], Field(max_length=4)]
+
+
+@dataclass(frozen=True)
+class View(Fit):
+    colour: Name = "class"
+    x1: Name = "log_period"
+    y1: Name = "pc1"
+    x2: Name = "log_period"
+    y2: Name = "ic1"
+    x3: Name = "log_period"
+    y3: Name = "W"
+    x4: Name = "colour"
+    y4: Name = "I"
+    zoom1: Window = ()
+    zoom2: Window = ()
+    zoom3: Window = ()
+    zoom4: Window = ()
+    relations: bool = True
+    all_classes: bool = False
+    moduli: Name = ""
+    band: Name = "W"
+    tool: Literal["zoom", "lasso", "box"] = "zoom"
+    lasso: str = ""
+    tab: Literal["stars", "diagnostics", "relations"] = "stars"
+    ranking: Literal["all", "odd", "misfit"] = "all"
+    sort: Name = ""
+    descending: bool = False
+    page: Annotated[int, Field(ge=1, le=10**6)] = 1
+    star: Name = ""
+    detail: Detail = "values"
+
+
+PLOTS = (1, 2, 3, 4)
+AXES = tuple(f"{axis}{plot}" for plot in PLOTS for axis in "xy")
+ZOOMS = tuple(f"zoom{plot}" for plot in PLOTS)
+
+
+FORM = Form(
+    "explore",
+    View,
+    resets={
+        "collection": (*NARROWING, *ZOOMS, "lasso", "star", "page"),
+        **dict.fromkeys(NARROWING, (*ZOOMS, "page")),
+        **{f"{axis}{plot}": (f"zoom{plot}",) for axis in "xy" for plot in PLOTS},
+        **dict.fromkeys(("lasso", "sort", "descending"), ("page",)),
+        "ranking": ("page", "sort", "descending"),
+    },
+    passing=(*ZOOMS, "tool", "page", "detail"),
+)
+
+
+def graph_id(plot: int) -> str:
+    return FORM.id(f"plot{plot}")

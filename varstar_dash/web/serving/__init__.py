@@ -1,1 +1,0 @@
-"""The server under the pages: access, cache, background jobs and downloads."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from varstar_dash.errors import VarstarError
+from varstar_dash.formats.sexagesimal import sexagesimal_degrees
 from varstar_dash.store.collection import Collection
 
 RADIUS = 60.0
@@ -53,17 +54,19 @@ def _position(text: str) -> tuple[float, float] | None:
     parts = _POSITION.fullmatch(text)
     if not parts:
         return None
-    from astropy.coordinates import Latitude, Longitude  # slow to import
-    from astropy.units import UnitsError
-
-    ra, dec = parts[1].strip(), parts[2].strip()
-    try:
-        unit = "hourangle" if re.search(r"[:h\s]", ra) else "deg"
-        return float(Longitude(ra, unit=unit).deg), float(Latitude(dec, unit="deg").deg)
-    except (ValueError, UnitsError) as error:
+    ra, dec = _degrees(parts[1], is_ra=True), _degrees(parts[2], is_ra=False)
+    if not (0 <= ra <= 360 and -90 <= dec <= 90):
         raise VarstarError(
             f"Cannot read “{text}” as a position. Write 80.13 -69.23 or 05:20:31.2 -69:14:05."
-        ) from error
+        )
+    return ra, dec
+
+
+def _degrees(text: str, *, is_ra: bool) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return float(sexagesimal_degrees([text], is_ra=is_ra)[0])
 
 
 def _nearest(collection: Collection, ra: float, dec: float) -> Match:

@@ -1,6 +1,6 @@
 """`--out`, for the commands whose result is a table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,10 +34,15 @@ def out_option(row: str) -> Callable[[Any], Any]:
 
 
 def write_out(
-    path: Path, table: "pd.DataFrame", parameters: dict[str, Any], collection: "Stored"
+    path: Path,
+    table: "pd.DataFrame",
+    parameters: Mapping[str, object],
+    collection: "Stored",
+    *,
+    units: Mapping[str, str] | None = None,
 ) -> None:
     """Save `table` with the citations of the `collection` that it came from."""
     from varstar_dash.formats.table_export import Export
 
-    Export.of(table, parameters, collection.manifest).save(path)
+    Export.of(table, parameters, collection.manifest, units=units).save(path)
     click.echo(f"Wrote {counted(len(table), 'row')} to {path}.", err=True)

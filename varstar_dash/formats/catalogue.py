@@ -1,6 +1,5 @@
 """A user's table of stars, in the columns, units and class names of a collection."""
 
-import re
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -12,11 +11,11 @@ import pandas as pd
 from varstar_dash.classes import UNKNOWN
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.curves.columns import FAINTEST, aliases
+from varstar_dash.formats.sexagesimal import sexagesimal_degrees
 from varstar_dash.formats.tables.cells import MISSING, Table, column_key, name_key
 from varstar_dash.resources import data_toml
 from varstar_dash.words import listed, shorten
 
-_SEXAGESIMAL = re.compile(r"([-+−]?)\s*(\d+)[:hd° ]\s*(\d+)[:m'′ ]\s*(\d+(?:[.,]\d*)?)[s\"″]?")
 _MARKS = "epoch_measured", "period_searched"  # in the tables that we export
 
 
@@ -84,17 +83,11 @@ def _column(table: Table, role: str, column: str) -> np.ndarray:
 
 def _degrees(table: Table, column: str, *, is_ra: bool) -> np.ndarray:
     """Read decimal degrees, or sexagesimal hours (RA) and degrees (Dec)."""
-    if any(_SEXAGESIMAL.fullmatch(cell) for cell in table.strings(column)[:1000].to_pylist()):
-        values = np.full(len(table), np.nan)
-        for row, cell in enumerate(table.text(column)):
-            if found := _SEXAGESIMAL.fullmatch(cell):
-                whole, minutes, seconds = (float(n.replace(",", ".")) for n in found.groups()[1:])
-                sign = -1 if found[1] in ("-", "−") else 1
-                in_hours = is_ra and not re.search("[d°]", cell)
-                values[row] = (
-                    sign * (15 if in_hours else 1) * (whole + minutes / 60 + seconds / 3600)
-                )
-            elif cell.lower() not in MISSING:
+    cells = table.strings(column)
+    if not np.isnan(sexagesimal_degrees(cells[:1000], is_ra=is_ra)).all():
+        values = sexagesimal_degrees(cells, is_ra=is_ra)
+        for row in np.flatnonzero(np.isnan(values)).tolist():
+            if (cell := cells[row].as_py()).lower() not in MISSING:
                 raise VarstarError(
                     f"{table.where(row)}: {shorten(cell)} in column {shorten(column)} is not "
                     "sexagesimal like the others. Write all positions the same way."

@@ -5,7 +5,7 @@ import io
 import json
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -50,6 +50,7 @@ class Export:
     citations: Sequence[str]
     simulated: bool
     stem: str = "table"
+    units: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -58,10 +59,12 @@ class Export:
         parameters: Mapping[str, Any],
         *sources: "Manifest",
         stem: str = "table",
+        units: Mapping[str, str] | None = None,
     ) -> "Export":
         """Cite the collections that `frame` came from, and mark it if any is simulated."""
         citations = [citation for source in sources for citation in source.citations]
-        return cls(frame, parameters, citations, any(source.simulated for source in sources), stem)
+        simulated = any(source.simulated for source in sources)
+        return cls(frame, parameters, citations, simulated, stem, units or {})
 
     def write(self, file: BinaryIO, format: str) -> None:
         """Write one of `FORMATS`, some rows at a time."""
@@ -123,7 +126,7 @@ def _write_text(file: BinaryIO, frame: pd.DataFrame, *, for_spreadsheets: bool) 
 def _write_ecsv(file: BinaryIO, export: Export) -> None:
     """astropy writes the header, and Arrow the rows, many times faster."""
     frame, simulated = export.frame, export.simulated
-    table = _astropy_table(frame.iloc[:0])
+    table = _astropy_table(frame.iloc[:0], export.units)
     table.meta = {
         "creator": _CREATOR,
         "simulated": bool(simulated),
@@ -140,7 +143,8 @@ def _write_ecsv(file: BinaryIO, export: Export) -> None:
 def _write_fits(file: BinaryIO, export: Export) -> None:
     from astropy.io import fits
 
-    table, simulated = _astropy_table(export.frame.rename(columns=_ascii)), export.simulated
+    table = _astropy_table(export.frame.rename(columns=_ascii), export.units)
+    simulated = export.simulated
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", fits.verify.VerifyWarning)  # long keys and column names
         header = fits.table_to_hdu(table[:0]).header
@@ -162,7 +166,7 @@ def _write_fits(file: BinaryIO, export: Export) -> None:
     file.write(bytes(-header["NAXIS1"] * len(table) % _FITS_BLOCK))
 
 
-def _astropy_table(frame: pd.DataFrame) -> "Table":
+def _astropy_table(frame: pd.DataFrame, units: Mapping[str, str]) -> "Table":
     from astropy.table import Column, Table
 
     def text(values: pd.Series) -> np.ndarray:
@@ -176,7 +180,7 @@ def _astropy_table(frame: pd.DataFrame) -> "Table":
         return np.concatenate([text(values.iloc[start : start + _BATCH]) for start in starts])
 
     columns = [
-        Column(array(values), name=name, unit=_UNITS.get(name), copy=False)
+        Column(array(values), name=name, unit=units.get(name, _UNITS.get(name)), copy=False)
         for name, values in frame.items()
     ]
     return Table(columns, copy=False)

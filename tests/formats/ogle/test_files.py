@@ -8,6 +8,7 @@ import pytest
 from astropy.coordinates import SkyCoord
 
 from tests.sources.ogle_archive import cepheids, write_folder, write_tar
+from varstar_dash.classes import UNKNOWN
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.ogle.photometry import read_photometry
 from varstar_dash.formats.ogle.tables import read_folder
@@ -113,6 +114,24 @@ def test_a_row_keeps_its_gaps_and_a_southern_zero_its_sign(tmp_path):
     assert star[["galaxy", "survey", "subtype"]].tolist() == ["MW", "OGLE-IV", "F"]
     assert star[["epoch", "ra", "dec"]].tolist() == [6000, 67.5, -0.5]
     assert np.isnan(star["v_mag"])
+
+
+def with_ident(folder, ident):
+    ids = [line.split()[0] for line in ident.splitlines()]
+    table = "".join(f"{star} 16.1 - 0.55 0.0001 5000.1 0.5 - - - -\n" for star in ids)
+    return read(write_folder(folder, {"RRab.dat": table, "ident.dat": ident}))[0]
+
+
+def test_a_row_without_a_star_number_keeps_its_subtype(real_data, tmp_path):
+    stars = with_ident(tmp_path, (real_data / "cases" / "ident_blank_number.dat").read_text())
+    assert stars["subtype"].tolist() == ["RRab", "RRab", "RRab", "RRc"]
+
+
+@pytest.mark.parametrize("subtype", ["RRab", "1O", "F/1O", ""])
+@pytest.mark.parametrize("before", ["BLG365.1 88143", "BLG365.1", "88143", "-99.99 -99.99", ""])
+def test_the_subtype_is_found_whatever_is_blank_before_it(tmp_path, before, subtype):
+    stars = with_ident(tmp_path, f"OGLE-BLG-RRLYR-00121 {before} {subtype} 17:10:51.2 -32:12:32")
+    assert stars["subtype"].tolist() == [subtype or UNKNOWN]
 
 
 def test_a_bad_row_is_left_out_with_its_line(tmp_path):

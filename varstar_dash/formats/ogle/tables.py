@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from varstar_dash.classes import UNKNOWN
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.ogle.photometry import HJD_OFFSET
+from varstar_dash.formats.sexagesimal import sexagesimal_degrees
 
 TABLES = {
     "RRab.dat": "RRab",
@@ -29,6 +30,8 @@ _NO_MAGNITUDE = 90
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?$"
 _RIGHT_ASCENSION = r"^\d\d?:\d\d:\d\d(\.\d*)?$"
 _DECLINATION = r"^[-+]?\d\d?:\d\d:\d\d(\.\d*)?$"
+# What OGLE-III puts before the subtype: a field (LMC157.6) and a star number, or -99.99 for none.
+_FIELD_OR_NUMBER = r"^([A-Z]+\d+\.\d+|[-\d.]+)$"
 _DESCRIPTIONS = {
     "i_mag": r"^(?!.*(amplitude|depth)).*\bI-band magnitude",
     "v_mag": r"^(?!.*(amplitude|depth)).*\bV-band magnitude",
@@ -144,7 +147,7 @@ def _read_table(
 def _read_ident(path: Path) -> tuple[pd.DataFrame, str | None]:
     """Return each id's subtype and position, and the survey that the layout belongs to."""
     words = _Words(path)
-    # OGLE-III puts a field and a number before the subtype, which either survey may omit.
+    # Any word between the id and the position may be blank, so each is known by its form.
     at = np.zeros(len(words.counts), np.int64)
     for candidate in range(4, 0, -1):
         at[_matches(words.column(candidate), _RIGHT_ASCENSION)] = candidate
@@ -155,21 +158,16 @@ def _read_ident(path: Path) -> tuple[pd.DataFrame, str | None]:
             "04:30:57.72 -69:03:37.4. Download the file again, or move it away to import without "
             "positions and subtypes."
         )
-    subtype = pc.if_else(at % 2 == 0, words.column(np.maximum(at - 1, 0)), UNKNOWN)
+    last = words.column(np.maximum(at - 1, 0))
+    has_subtype = (at > 1) & ~_matches(last, _FIELD_OR_NUMBER)
     ident = {
         "id": words.column(0).filter(placed).to_pandas(),
-        "subtype": subtype.filter(placed).to_pandas(),
-        "ra": 15 * _sexagesimal(words.column(at).filter(placed)),
-        "dec": _sexagesimal(words.column(at + 1).filter(placed)),
+        "subtype": pc.if_else(has_subtype, last, UNKNOWN).filter(placed).to_pandas(),
+        "ra": sexagesimal_degrees(words.column(at).filter(placed), is_ra=True),
+        "dec": sexagesimal_degrees(words.column(at + 1).filter(placed), is_ra=False),
     }
     survey = ("OGLE-III" if at.max() > 2 else "OGLE-IV") if placed.any() else None
     return pd.DataFrame(ident).drop_duplicates("id"), survey
-
-
-def _sexagesimal(words: pa.Array) -> np.ndarray:
-    parts = pc.split_pattern(words, ":").flatten().cast(pa.float64()).to_numpy()
-    whole, minutes, seconds = parts.reshape(-1, 3).T
-    return np.copysign(np.abs(whole) + minutes / 60 + seconds / 3600, whole)  # −00 keeps its sign
 
 
 def _survey_by_path(folder: Path) -> str | None:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from varstar_dash.analysis.identify.reference import describe, train_reference
-from varstar_dash.classes import CLASSES
+from varstar_dash.classes import OGLE_CLASSES
 from varstar_dash.science.periods.search import find_period
 from varstar_dash.science.shape import fit_shape
 
@@ -94,13 +94,13 @@ def _distance(reference, row, shape):
 
 
 def recalls(chances, truth):
-    called = chances[list(CLASSES)].dropna().idxmax(axis=1).reindex(truth.index)
+    called = chances[list(OGLE_CLASSES)].dropna().idxmax(axis=1).reindex(truth.index)
     return (called == truth.astype(str)).groupby(truth, observed=True).mean()
 
 
 def calibration(chances, truth):
     """Stated against achieved accuracy in bins of confidence, with classes weighted equally."""
-    chances = chances[list(CLASSES)]
+    chances = chances[list(OGLE_CLASSES)]
     weight = 1 / truth.astype(str).map(truth.value_counts())
     table = pd.DataFrame(
         {"stated": chances.max(axis=1), "achieved": chances.idxmax(axis=1) == truth.astype(str)}

@@ -13,7 +13,7 @@ from tests.analysis.toy_stars import toy_collection, wave
 from tests.reference.shapes import errors_against_scikit_learn, random_selection
 from varstar_dash.analysis.shapes import components
 from varstar_dash.analysis.shapes.options import Options
-from varstar_dash.classes import CLASSES, GROUPS
+from varstar_dash.classes import GROUPS, OGLE_CLASSES
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +56,7 @@ def test_twenty_selections_agree_with_scikit_learn(ogle):
 
 
 @pytest.mark.parametrize("method", ["linear", "smooth"])
-@pytest.mark.parametrize("classes", [*([name] for name in CLASSES), None], ids=str)
+@pytest.mark.parametrize("classes", [*([name] for name in OGLE_CLASSES), None], ids=str)
 def test_defaults_keep_at_most_ten_components_and_converge(ogle, classes, method):
     result = vd.analyse(ogle.select(classes=classes), method=method)
     assert result.components <= 10
@@ -110,7 +110,7 @@ def test_diagnostics_describe_the_labels(everything):
     classes, labels = everything.column("class").astype(str), everything.labels
     assert everything.ari == pytest.approx(adjusted_rand_score(classes.map(GROUPS), labels))
     assert everything.ari_classes == pytest.approx(adjusted_rand_score(classes, labels))
-    expected = pd.crosstab(classes, labels + 1).loc[list(CLASSES)]
+    expected = pd.crosstab(classes, labels + 1).loc[list(OGLE_CLASSES)]
     np.testing.assert_array_equal(everything.crosstab, expected)
     assert everything.cluster_names[3].startswith("4: EB 9")
     means = [everything.sample.curves()[labels == k].mean(axis=0, dtype=float) for k in range(4)]

@@ -59,9 +59,20 @@ def test_a_catalogue_reads_the_same_however_it_was_saved(text):
         ("DCEP,", ("FU", "unknown")),
         ("DCEPS,", ("FO", "unknown")),
         ("DCEP,FIRST_OVERTONE", ("FO", "FIRST_OVERTONE")),
-        ("DCEP,MULTI", ("DCEP", "MULTI")),
+        ("DCEP,MULTI", ("CEPM", "MULTI")),
         ("Cep,F", ("FU", "F")),
-        ("Cep,F/1O", ("Cep", "F/1O")),
+        ("Cep,F/1O", ("CEPM", "F/1O")),
+        ("DCEP,2O", ("DCEP", "2O")),
+        ("DCEP(B),", ("CEPM", "unknown")),
+        ("RR(B),", ("RRd", "unknown")),
+        ("RRb,", ("RRb", "unknown")),
+        ("RRab (Blazhko),", ("RRab", "unknown")),
+        ("EA|EW,", ("EB", "unknown")),
+        ("Mira|SR,", ("Mira|SR", "unknown")),
+        ("DSCT|other,", ("DSCT|other", "unknown")),
+        ("GDOR|SPB,", ("GDOR|SPB", "unknown")),
+        ("SRB,", ("SR", "SRB")),
+        ("Unknown,", ("unknown", "unknown")),
         ("CEP,", ("CEP", "unknown")),
         ("RVA,", ("T2", "RVTau")),
         ("EW,", ("EB", "EW")),
@@ -75,7 +86,7 @@ def test_other_spellings_of_a_class_become_ours_only_where_they_are_sure(given, 
 
 
 def test_own_classes_that_differ_in_letter_case_are_one():
-    assert set(read("id,class\na,DSCT\nb,dSct\n").stars["class"]) == {"DSCT"}
+    assert set(read("id,class\na,GDOR\nb,gDor\n").stars["class"]) == {"GDOR"}
 
 
 def test_the_notes_say_what_was_renamed_and_what_was_not_used():

@@ -3,7 +3,7 @@ import pytest
 
 from tests.reference import curves as reference
 from tests.science import curve_checks as checks
-from varstar_dash.classes import CLASSES
+from varstar_dash.classes import OGLE_CLASSES
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.curves import spline, stiffness
 from varstar_dash.science.curves.folded import fold_stars
@@ -202,13 +202,13 @@ def test_what_has_no_shape_is_refused_with_the_reason(time, mag, period, message
         fit_shape(Photometry(time, mag), period)
 
 
-@pytest.mark.parametrize("star_class", CLASSES)
+@pytest.mark.parametrize("star_class", OGLE_CLASSES)
 def test_real_smooth_curves_predict_withheld_points_better(ogle, star_class):
     # The binaries gain least, so a draw of a few would not show their class's median.
     assert checks.withheld_ratio(some(ogle, star_class, 295 if star_class == "EB" else 60)) <= 0.85
 
 
-@pytest.mark.parametrize("star_class", CLASSES)
+@pytest.mark.parametrize("star_class", OGLE_CLASSES)
 def test_an_outlier_hardly_moves_a_real_smooth_curve(ogle, star_class):
     shifts = checks.outlier_shifts(some(ogle, star_class, 30))
     assert shifts.median() < 0.002

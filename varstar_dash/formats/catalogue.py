@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -12,8 +11,8 @@ from varstar_dash.classes import UNKNOWN
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.curves.columns import FAINTEST, aliases
 from varstar_dash.formats.sexagesimal import sexagesimal_degrees
-from varstar_dash.formats.tables.cells import MISSING, Table, column_key, name_key
-from varstar_dash.resources import data_toml
+from varstar_dash.formats.spellings import standard_names
+from varstar_dash.formats.tables.cells import MISSING, Table, name_key
 from varstar_dash.words import listed, shorten
 
 _MARKS = "epoch_measured", "period_searched"  # in the tables that we export
@@ -52,7 +51,7 @@ def read_catalogue(table: Table, *, only: Collection[str] | None = None) -> Cata
     unused = [c for c in table.columns if c not in columns.values() and not c.isdecimal()]
     if unused and only is None:
         notes["Columns not used"] = listed(unused)
-    if renamed := _standard_names(stars):
+    if renamed := standard_names(stars):
         notes["Names"] = listed([f"{given} is {ours}" for given, ours in renamed.items()])
     stars = stars.reindex(columns=stars.columns.union(["period", "epoch"], sort=False))
     if "epoch_measured" in stars:
@@ -104,50 +103,6 @@ def _degrees(table: Table, column: str, *, is_ra: bool) -> np.ndarray:
             f"{low}° and {high}°. Give degrees, or leave the cell empty."
         )
     return values
-
-
-@cache
-def _spellings() -> dict[str, dict[str, str]]:
-    """For each section, our name by the key of any spelling."""
-    sections = data_toml("spellings.toml")
-    return {
-        section: {column_key(other): ours for ours, others in names.items() for other in others}
-        for section, names in sections.items()
-    }
-
-
-def _standard_names(stars: pd.DataFrame) -> dict[str, str]:
-    """Spell the classes and galaxies as we do, in place. Return the names that changed."""
-    spellings, renamed = _spellings(), {}
-    own: dict[str, str] = {}  # names that differ only in letter case go by the first
-
-    def ours(section: str, given: str, known: str | None = None) -> str:
-        name = known or own.setdefault(section + name_key(given), given)
-        if name != given:
-            renamed[given] = name
-        return name
-
-    if "galaxy" in stars:
-        found = spellings["galaxy"]
-        names = {g: ours("galaxy", g, found.get(column_key(g))) for g in stars["galaxy"].unique()}
-        stars["galaxy"] = stars["galaxy"].map(names)
-    if "class" in stars:
-        pairs = stars.reindex(columns=["class", "subtype"], fill_value=UNKNOWN)
-        codes, distinct = pd.MultiIndex.from_frame(pairs).factorize()
-        translated = []
-        for given, subtype in distinct:
-            key = column_key(given)
-            if known := spellings["class"].get(key + column_key(subtype)):
-                name = ours("class", f"{given} {subtype}", known)
-            elif key in spellings["mode"] and subtype != UNKNOWN:
-                name = ours("class", given)
-            else:
-                name = ours("class", given, spellings["class"].get(key))
-            if subtype == UNKNOWN:
-                subtype = spellings["subtype"].get(key, UNKNOWN)
-            translated.append((name, subtype))
-        stars["class"], stars["subtype"] = np.array(translated, dtype=object)[codes].T
-    return renamed
 
 
 def _each_once(table: Table, stars: pd.DataFrame) -> pd.DataFrame:

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import varstar_dash as vd
-from varstar_dash.classes import CLASSES, GALAXIES
+from varstar_dash.classes import GALAXIES, OGLE_CLASSES
 from varstar_dash.sources.demo.populations import draw_catalogue, survey_counts
 from varstar_dash.sources.demo.survey import build_demo
 from varstar_dash.sources.pipeline.build import build_collection
@@ -21,7 +21,7 @@ def intensity_mean(photometry):
 
 def test_the_demo_has_every_class_in_every_galaxy_and_is_marked(demo):
     assert {(block.galaxy, block.star_class) for block in demo.blocks} == {
-        (galaxy, name) for galaxy in GALAXIES for name in CLASSES
+        (galaxy, name) for galaxy in GALAXIES for name in OGLE_CLASSES
     }
     assert demo.simulated
     assert demo.stars["id"].str.startswith("SIM-").all()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from varstar_dash.classes import CLASSES, UNKNOWN, in_order
+from varstar_dash.classes import OGLE_CLASSES, UNKNOWN, in_order
 from varstar_dash.science import classifier
 from varstar_dash.science.folding import align
 from varstar_dash.science.shape import Shape
@@ -92,7 +92,7 @@ def train_reference(stars: Collection | Sample) -> Reference:
     labels = table["class"].iloc[sample.rows]
     counts = labels.value_counts().drop(UNKNOWN, errors="ignore")
     learnt = counts[counts >= classifier.FOLDS].index[:MOST_CLASSES]
-    classes = in_order(learnt, CLASSES) if len(learnt) > 1 else []
+    classes = in_order(learnt, OGLE_CLASSES) if len(learnt) > 1 else []
 
     spread = np.linspace(0, len(sample) - 1, 15).astype(int)
     bands = Counter(next(iter(collection.photometry(row))) for row in sample.rows[spread])
@@ -106,7 +106,7 @@ def train_reference(stars: Collection | Sample) -> Reference:
 
     rng = np.random.default_rng(0)
     members = [sample.rows[(labels == name).to_numpy()] for name in classes]
-    share = TRAINING_STARS // max(len(classes), len(CLASSES))
+    share = TRAINING_STARS // max(len(classes), len(OGLE_CLASSES))
     chosen = [np.sort(rng.choice(rows, min(share, len(rows)), replace=False)) for rows in members]
     rows = np.concatenate(chosen)
     shift, period, amplitude = (table[c].to_numpy()[rows] for c in ("shift", "period", "amplitude"))

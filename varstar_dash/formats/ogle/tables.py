@@ -1,7 +1,6 @@
 """The tables in one folder of the OGLE archive."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,20 +8,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from varstar_dash.classes import UNKNOWN
+from varstar_dash.classes import ECLIPSING, STAR_CLASSES, UNKNOWN, OgleTable
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.ogle.photometry import HJD_OFFSET
 from varstar_dash.formats.sexagesimal import sexagesimal_degrees
 
-TABLES = {
-    "RRab.dat": "RRab",
-    "RRc.dat": "RRc",
-    "cepF.dat": "FU",
-    "cep1O.dat": "FO",
-    "t2cep.dat": "T2",
-    "ecl.dat": "EB",
-    "Miras.dat": "Mira",
-}
+_DESCRIBED = {table.file: (name, table) for name, one in STAR_CLASSES.items() for table in one.ogle}
+TABLES = {file: name for file, (name, _) in _DESCRIBED.items()}
 
 _VALUES = ("i_mag", "v_mag", "period", "epoch")
 _NO_EPOCH = 99_999
@@ -40,22 +32,10 @@ _DESCRIPTIONS = {
 }
 
 
-@dataclass(frozen=True)
-class _Layout:
-    """The allowed numbers of columns, and the column of each of `_VALUES`, if it has one."""
-
-    widths: tuple[int, ...]
-    columns: tuple[int | None, ...]
-
-
-_PULSATORS = _Layout((11,), (1, 2, 3, 5))
-_LAYOUTS = {"EB": _Layout((7,), (1, 2, 3, 4)), "Mira": _Layout((5, 7, 9), (1, 2, 3, None))}
-
-
-def tables_in(folder: Path) -> dict[Path, str]:
-    """Return the class of each table in a folder, whatever the letter case of its name."""
+def tables_in(folder: Path) -> dict[Path, tuple[str, OgleTable]]:
+    """Return the class and layout of each table in a folder, in any letter case of its name."""
     files = {path.name.casefold(): path for path in folder.iterdir()}
-    return {files[n.casefold()]: label for n, label in TABLES.items() if n.casefold() in files}
+    return {files[n.casefold()]: one for n, one in _DESCRIBED.items() if n.casefold() in files}
 
 
 def read_folder(folder: Path, *, shown_as: Path) -> tuple[pd.DataFrame, dict[str, list[str]]]:
@@ -67,12 +47,10 @@ def read_folder(folder: Path, *, shown_as: Path) -> tuple[pd.DataFrame, dict[str
     survey = _survey_by_path(folder) or survey or _survey_by_readme(folder)
     frames = []
     left_out: dict[str, list[str]] = {}
-    for path, star_class in tables_in(folder).items():
+    for path, (star_class, usual) in tables_in(folder).items():
         name = str(shown_as / path.name)
-        if star_class == "EB" and survey == "OGLE-III":
-            layout = _described_layout(path, name)
-        else:
-            layout = _LAYOUTS.get(star_class, _PULSATORS)
+        varies = star_class in ECLIPSING and survey == "OGLE-III"
+        layout = _described_layout(path, name) if varies else usual
         frame, refused = _read_table(path, name, layout)
         frames.append(frame.assign(**{"class": star_class, "table": name}))
         left_out |= refused
@@ -111,16 +89,16 @@ def _matches(words: pa.Array, pattern: str) -> np.ndarray:
 
 
 def _read_table(
-    path: Path, name: str, layout: _Layout
+    path: Path, name: str, layout: OgleTable
 ) -> tuple[pd.DataFrame, dict[str, list[str]]]:
     words = _Words(path)
     if not len(words.counts):
         raise VarstarError(f"{name} is empty. Download it again, or move it away.")
     frame = pd.DataFrame({"id": words.column(0).to_pandas()})
     faults = {}
-    for value, at in zip(_VALUES, layout.columns, strict=True):
+    for value in _VALUES:
         frame[value] = np.nan
-        if at is not None:
+        if (at := layout.columns.get(value)) is not None:
             column = words.column(at)
             numeric = _matches(column, _NUMBER)
             frame[value] = pc.if_else(numeric, column, None).cast(pa.float64()).to_pandas()
@@ -182,7 +160,7 @@ def _survey_by_readme(folder: Path) -> str:
     return "OGLE-IV" if "OGLE Collection" in title else UNKNOWN
 
 
-def _described_layout(path: Path, name: str) -> _Layout:
+def _described_layout(path: Path, name: str) -> OgleTable:
     """Take a table's columns from the byte-by-byte description in its folder's README."""
     sections = re.split(r"(?im)^Format of", _text(path.with_name("README")))[1:]
     section = next((s for s in sections if path.name in s.partition("---")[0]), "")
@@ -197,4 +175,5 @@ def _described_layout(path: Path, name: str) -> _Layout:
             "says which is the period. Put the archive's README there, or import the table with "
             "`varstar-dash import curves`."
         )
-    return _Layout((len(descriptions),), tuple(columns[value] for value in _VALUES))
+    found = {value: at for value, at in columns.items() if at is not None}
+    return OgleTable(path.name, (len(descriptions),), found)

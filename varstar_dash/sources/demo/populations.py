@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from varstar_dash.classes import CLASSES
 from varstar_dash.resources import data_table
 
 Counts = Mapping[tuple[str, str], int]
 """The number of stars of each (galaxy, class)."""
 
+_SIMULATED = "RRab", "RRc", "FU", "FO", "T2", "EB", "Mira"
 _TABLE_1 = {
     "LMC": (28_858, 9_903, 2_428, 1_766, 286, 26_121, 1_663),
     "SMC": (5_193, 831, 2_739, 1_783, 53, 7_938, 352),
@@ -31,7 +31,7 @@ _BLENDED = 0.015
 def survey_counts(scale: str, stars: int | None = None) -> Counts:
     """The counts of the "small" or the "paper" survey, or `stars` in the paper's proportions."""
     table = _SMALL if scale == "small" and stars is None else _TABLE_1
-    keys = [(galaxy, name) for galaxy in table for name in CLASSES]
+    keys = [(galaxy, name) for galaxy in table for name in _SIMULATED]
     counts = np.concatenate(list(table.values()))
     if stars is not None:
         counts = np.diff(np.round(np.cumsum([0, *counts]) * stars / counts.sum())).astype(int)

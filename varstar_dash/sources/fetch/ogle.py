@@ -10,7 +10,7 @@ from pathlib import Path
 from isal import igzip, isal_zlib
 from rich.filesize import decimal
 
-from varstar_dash.classes import CLASSES
+from varstar_dash.classes import OGLE_CLASSES
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.ogle.tables import TABLES, read_folder
 from varstar_dash.progress import Progress, silent
@@ -69,7 +69,7 @@ def fetch_ogle(
         classes = ["FU", "FO"]
     choices = _choose_folders(
         spelt(galaxies or ["LMC", "SMC"], _FIELDS, owner="OGLE", what="galaxy"),
-        spelt(classes or CLASSES, CLASSES, owner="OGLE", what="class"),
+        spelt(classes or OGLE_CLASSES, OGLE_CLASSES, owner="OGLE", what="class"),
         survey,
     )
     with resumable(source, choices) as download, closing(Downloader(progress)) as downloader:

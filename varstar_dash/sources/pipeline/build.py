@@ -7,6 +7,7 @@ from dataclasses import replace as changed
 import numpy as np
 import pandas as pd
 
+from varstar_dash.classes import ECLIPSING
 from varstar_dash.errors import VarstarError
 from varstar_dash.progress import Progress, silent
 from varstar_dash.sources.pipeline.assembly import Assembly
@@ -47,7 +48,9 @@ def build_collection(
     """
     table = standard_table(catalogue)
     ephemerides = Ephemerides(
-        table["period"].to_numpy(), table["epoch"].to_numpy(), (table["class"] == "EB").to_numpy()
+        table["period"].to_numpy(),
+        table["epoch"].to_numpy(),
+        table["class"].isin(ECLIPSING).to_numpy(),
     )
     check = _PeriodCheck(catalogue, searched=table["period_searched"].to_numpy())
     with (

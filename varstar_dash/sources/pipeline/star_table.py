@@ -3,9 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from varstar_dash.classes import CLASSES, GALAXIES, UNKNOWN, in_order
+from varstar_dash.classes import GALAXIES, OGLE_CLASSES, UNKNOWN, in_order
 
-_LABELS = {"galaxy": GALAXIES, "field": GALAXIES, "class": CLASSES, "subtype": (), "survey": ()}
+_LABELS = {
+    "galaxy": GALAXIES,
+    "field": GALAXIES,
+    "class": OGLE_CLASSES,
+    "subtype": (),
+    "survey": (),
+}
 _NUMBERS = ("period", "epoch", "i_mag", "v_mag", "ra", "dec")
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from varstar_dash.classes import CLASSES, GALAXIES, UNKNOWN
+from varstar_dash.classes import GALAXIES, STAR_CLASSES, UNKNOWN
 
-# Okabe and Ito's palette. Related classes get related hues.
+# Okabe and Ito's palette.
 BLUE, SKY, VERMILION, ORANGE, GREEN, PURPLE = (
     "#0072B2", "#56B4E9", "#D55E00", "#E69F00", "#009E73", "#CC79A7"
 )  # fmt: skip
@@ -21,7 +21,7 @@ SYMBOLS = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross
 SCALE = ("#5B3A9B", "#39568C", "#23888E", "#35B779", "#9BD93C", "#E8C81C")
 
 _FIXED = {
-    **dict(zip(CLASSES, (BLUE, SKY, VERMILION, ORANGE, GREEN, GREY, PURPLE), strict=True)),
+    **{name: one.colour for name, one in STAR_CLASSES.items()},
     **dict(zip(GALAXIES, (BLUE, ORANGE, GREEN), strict=True)),
     **dict(zip(("CV", "STAR", "GALAXY", "QSO"), (VERMILION, SKY, GREEN, PURPLE), strict=True)),
     UNKNOWN: "#8C6BD9",

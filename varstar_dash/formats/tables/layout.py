@@ -79,7 +79,9 @@ def _find_separator(lines: list[str]) -> str:
     }
     if not split:
         return SPACES
-    best = max(split, key=lambda separator: sum(map(_count_numbers, split[separator])))
+    # Of two that give as many numbers, one is in the text of some cells, as in the class EA|EW.
+    in_most_lines = sorted(split, key=lambda separator: -sum(separator in line for line in lines))
+    best = max(in_most_lines, key=lambda separator: sum(map(_count_numbers, split[separator])))
     words = [line.split() for line in late]
     # Spaces between numbers with decimal commas, or mixed with tabs.
     if all(_count_numbers(row) == len(row) > 1 for row in words) and any(

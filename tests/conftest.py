@@ -1,6 +1,7 @@
 """Collections that are built once per run. Tests that write use `empty_home`."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,13 @@ def _built(home, name, *command):
 @pytest.fixture(scope="session")
 def demo(home):
     return _built(home, "demo", "demo")
+
+
+@pytest.fixture
+def own_demo(demo, empty_home):
+    """The demo in a home of its own, to add columns to or to replace."""
+    shutil.copytree(demo.folder.parent, empty_home / "collections" / "demo", copy_function=os.link)
+    return vd.open_collection("demo")
 
 
 @pytest.fixture(scope="session")

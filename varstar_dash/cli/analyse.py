@@ -11,8 +11,8 @@ from varstar_dash.cli.common import (
     json_option,
     method_option,
     print_json,
+    selection_options,
     split_names,
-    split_range,
 )
 from varstar_dash.cli.tables import out_option, write_out
 
@@ -22,11 +22,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("name")
-@click.option("--galaxy", callback=split_names, help="Galaxies, such as LMC,SMC.  [default: all]")
-@click.option("--classes", callback=split_names, help="Classes, such as FU,FO.  [default: all]")
-@click.option(
-    "--period", callback=split_range, metavar="MIN:MAX", help="Days; either end may be left out."
-)
+@selection_options
 @method_option
 @components_option
 @click.option(
@@ -48,16 +44,14 @@ if TYPE_CHECKING:
     help="The scores that the paper's recipe clusters.",
 )
 @click.option(
-    "--features", callback=split_names, help="Also cluster on any of log_period,amplitude,colour."
+    "--features", callback=split_names, help="Columns to cluster on too, such as log_period,colour."
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="Of ICA and the clustering.")
 @out_option("star")
 @json_option
 def analyse(
     name: str,
-    galaxy: list[str] | None,
-    classes: list[str] | None,
-    period: tuple[float, float] | None,
+    selection: dict[str, Any],
     out: Path | None,
     as_json: bool,
     **options: Any,
@@ -67,7 +61,7 @@ def analyse(
     from varstar_dash.store.opening import open_curves
 
     collection = open_curves(name)
-    result = analysis.analyse(collection.select(galaxy, classes, period), **options)
+    result = analysis.analyse(collection.select(**selection), **options)
     if out:
         write_out(out, result.table, result.parameters(), collection)
     if as_json:

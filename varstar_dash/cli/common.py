@@ -1,8 +1,9 @@
 """Options and output that several commands share."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from typing import Any
 
 import click
@@ -45,6 +46,34 @@ def split_range(
         return float(low or 0), float(high or math.inf)
     except ValueError:
         raise click.BadParameter(f"write two numbers as MIN:MAX, not {text!r}.") from None
+
+
+def selection_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add `--galaxy --classes --period --where`, which reach the command as one `selection`.
+
+    That holds the keywords of `Collection.select`.
+    """
+
+    @click.option(
+        "--galaxy",
+        "galaxies",
+        callback=split_names,
+        help="Galaxies, such as LMC,SMC.  [default: all]",
+    )
+    @click.option("--classes", callback=split_names, help="Classes, such as FU,FO.  [default: all]")
+    @click.option(
+        "--period",
+        callback=split_range,
+        metavar="MIN:MAX",
+        help="Days; either end may be left out.",
+    )
+    @click.option("--where", metavar="CONDITION", help='A filter, such as "V - I < 0.8".')
+    @wraps(command)
+    def selecting(**options: Any) -> None:
+        selection = {name: options.pop(name) for name in ("galaxies", "classes", "period", "where")}
+        command(selection=selection, **options)
+
+    return selecting
 
 
 range_option = click.option(

@@ -14,12 +14,16 @@ from varstar_dash.errors import VarstarError
 from varstar_dash.science.components.moments import Moments
 from varstar_dash.science.folding import METHODS, Method
 from varstar_dash.science.photometry import Photometry
+from varstar_dash.store.columns.description import read_own
+from varstar_dash.store.columns.reading import Columns
+from varstar_dash.store.columns.stored import StoredColumns
+from varstar_dash.store.columns.workspace import Workspace
 from varstar_dash.store.manifest import Manifest
 from varstar_dash.store.matrix import Block, blocks_of, matrix_file, read_moments
 from varstar_dash.store.sample import Sample
 from varstar_dash.store.series import SeriesReader
 from varstar_dash.store.stored import Stored
-from varstar_dash.words import spelt
+from varstar_dash.words import counted, spelt
 
 STARS_FILE = "stars.parquet"
 
@@ -32,6 +36,9 @@ class Collection(Stored):
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         super().__init__(folder, manifest)
         self._stars = _read_stars(folder / STARS_FILE)
+        self._stored = StoredColumns(self._stars, read_own(folder, manifest.checksums))
+        self._columns: Columns | None = None
+        self.workspace = Workspace(folder.parents[2], manifest.name)
         self._ids = pa.table({"id": self._stars["id"]})["id"]
         self.blocks = blocks_of(self._stars)
         self._matrices = {m: np.load(folder / matrix_file(m), mmap_mode="r") for m in METHODS}
@@ -40,12 +47,20 @@ class Collection(Stored):
 
     @property
     def stars(self) -> pd.DataFrame:
-        """One row per star. Changing the frame does not change the collection."""
-        return self._stars.copy(deep=False)
+        """One row per star, with added columns. Changing the frame changes nothing else."""
+        return self.columns.frame.copy(deep=False)
+
+    @property
+    def columns(self) -> Columns:
+        """The description of each column by name, with those added up to this moment."""
+        state, columns = self.workspace.state(), self._columns
+        if columns is None or columns.state != state:
+            columns = self._columns = Columns(self._stored, self.workspace, state)
+        return columns
 
     def column(self, name: str) -> pd.Series:
-        """Return one column of `stars`."""
-        return self._stars[name]
+        """Return one column of `stars`, or an expression of them."""
+        return self._stars[name] if name in self._stars else self.columns.read(name)
 
     def matrix(self, method: Method = "smooth") -> np.ndarray:
         """Return the (n, 1000) float32 curves, memory-mapped and read-only."""
@@ -89,10 +104,12 @@ class Collection(Stored):
         classes: Iterable[str] | None = None,
         period: PeriodRange | None = None,
         ids: Iterable[str] | None = None,
+        where: str | None = None,
     ) -> Sample:
         """Return the stars that meet every condition given.
 
         `period` is (shortest, longest) in days, ends included, and either may be None.
+        `where` is a condition on columns, such as "g - r < 0.3 and period > 0.5".
         """
         in_galaxies = self._known("galaxy", galaxies)
         in_classes = self._known("class", classes)
@@ -106,7 +123,23 @@ class Collection(Stored):
             chosen &= (periods >= shortest) & (periods <= longest)
         if ids is not None:
             chosen &= self._named([ids] if isinstance(ids, str) else list(map(str, ids)))
+        if where and where.strip():
+            return self._filtered(chosen, where.strip())
         return Sample(self, np.flatnonzero(chosen))
+
+    def _filtered(self, chosen: np.ndarray, where: str) -> Sample:
+        columns = self.columns
+        passed = columns.read(where)
+        if not pd.api.types.is_bool_dtype(passed):
+            raise VarstarError(f"A filter is a condition, such as period > 1, and {where} is none.")
+        notes = []
+        if (undecided := np.flatnonzero(chosen & passed.isna().to_numpy())).size:
+            used = (c for c in columns.reads(where).values() if c.offered and c.origin != "derived")
+            gaps = [c.needs for c in used if columns.read(c.name, undecided).isna().any()]
+            lack = " or ".join(dict.fromkeys(gaps)) or "a value"
+            notes.append(f"The filter leaves out {counted(len(undecided), 'star')} without {lack}.")
+        rows = np.flatnonzero(chosen & passed.to_numpy(bool, na_value=False))
+        return Sample(self, rows, where, tuple(notes))
 
     def _known(self, column: str, names: Iterable[str] | None) -> set[str]:
         known = self._stars[column].cat.categories.tolist()
@@ -149,5 +182,9 @@ def _period_range(period: PeriodRange) -> tuple[float, float]:
     except (TypeError, ValueError):
         shortest = longest = np.nan
     if not shortest <= longest:
+        if shortest > longest:
+            raise VarstarError(
+                f"The periods run from {shortest:g} down to {longest:g} d: give the shorter first."
+            )
         raise VarstarError(f"A period range is (shortest, longest) in days, not {period!r}.")
     return shortest, longest

@@ -1,7 +1,7 @@
 """A choice of stars from a collection."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -18,15 +18,20 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sample:
-    """The stars at `rows`, which ascend without repeats. Made by `Collection.select`."""
+    """The stars at `rows`, which ascend without repeats. Made by `Collection.select`.
+
+    `where` is the filter that they passed, and `notes` say what it could not judge.
+    """
 
     collection: "Collection"
     rows: np.ndarray
+    where: str = ""
+    notes: tuple[str, ...] = ()
 
     @cached_property
     def key(self) -> str:
         """Equal only for the same stars of the same data under the same name."""
-        label = f"{self.collection.name}/{self.collection.key}/".encode()
+        label = f"{self.collection.name}/{self.collection.key}/{self.where}/{self.notes}".encode()
         return hashlib.sha256(label + self._bits().tobytes()).hexdigest()[:32]
 
     @property
@@ -51,12 +56,16 @@ class Sample:
         """Return the stars at these positions in the sample, or where this mask is true."""
         positions = np.asarray(which)
         rows = self.rows[positions if positions.size else slice(0)]
-        return Sample(self.collection, rows if positions.dtype == bool else np.unique(rows))
+        return replace(self, rows=rows if positions.dtype == bool else np.unique(rows))
 
     def __and__(self, other: "Sample") -> "Sample":
         if other.collection.key != self.collection.key:
             raise VarstarError("Samples of different collections have no stars in common.")
-        return _from_bits(self.collection, self._bits() & other._bits())
+        filters = [*dict.fromkeys(filter(None, [self.where, other.where]))]
+        where = " and ".join(f"({one})" if len(filters) > 1 else one for one in filters)
+        return _from_bits(
+            self.collection, self._bits() & other._bits(), where, self.notes or other.notes
+        )
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -65,7 +74,7 @@ class Sample:
         return f"<Sample of {len(self):,} stars from {self.collection!r}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _from_bits, (self.collection, self._bits())
+        return _from_bits, (self.collection, self._bits(), self.where, self.notes)
 
     @cached_property
     def _index(self) -> slice | np.ndarray:
@@ -79,5 +88,7 @@ class Sample:
         return np.packbits(chosen)
 
 
-def _from_bits(collection: "Collection", bits: np.ndarray) -> Sample:
-    return Sample(collection, np.flatnonzero(np.unpackbits(bits).view(bool)))
+def _from_bits(
+    collection: "Collection", bits: np.ndarray, where: str, notes: tuple[str, ...]
+) -> Sample:
+    return Sample(collection, np.flatnonzero(np.unpackbits(bits).view(bool)), where, notes)

@@ -18,7 +18,7 @@ from varstar_dash.store.opening import open_curves
 from varstar_dash.store.sample import Sample
 from varstar_dash.web.cache.shelves import cached
 from varstar_dash.web.parts.downloads import arguments
-from varstar_dash.web.views import Name, Names, defaults, from_query, periods
+from varstar_dash.web.views import Formula, Name, Names, defaults, from_query, periods
 
 _DEEPEST = 5
 _DAMAGED = "The selection in this address is damaged. Clear it and draw it again."
@@ -32,6 +32,7 @@ class Scope:
     galaxies: Names = ()
     shortest: Annotated[float, Field(ge=0)] | None = None
     longest: Annotated[float, Field(ge=0)] | None = None
+    where: Formula = ""
 
     @classmethod
     def of(cls, view: object) -> Self:
@@ -132,6 +133,7 @@ def _conditions(view: Stars) -> dict[str, Any]:
         "galaxies": list(view.galaxies) or None,
         "classes": list(view.classes) or None,
         "period": periods(view),
+        "where": view.where or None,
     }
 
 

@@ -9,11 +9,15 @@ from urllib.parse import parse_qsl, quote, unquote, urlencode
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from varstar_dash.errors import VarstarError
+from varstar_dash.science.expression.syntax import LONGEST
 
 V = TypeVar("V")
 
 Name = Annotated[str, Field(max_length=200)]
 Names = Annotated[tuple[Name, ...], Field(max_length=200)]
+
+Formula = Annotated[str, Field(max_length=LONGEST)]
+"""A column's name, or an expression of columns."""
 
 _BOUNDS = ConfigDict(allow_inf_nan=False, str_max_length=6000)
 

@@ -119,6 +119,24 @@ def period_range(form: Form[Any], view: Any) -> html.Div:
     return row(*boxes)
 
 
+def text(binding: Binding, label: str, *, help: str, **options: Any) -> html.Div:
+    """Return a box whose text counts on Enter, or when it is left."""
+    plain: dict[str, Any] = {"autoComplete": "off", "spellCheck": False}
+    box = dmc.TextInput(label=label, size="xs", debounce=True, **plain, **options, **binding)
+    return helped(box, help)
+
+
+def filter_box(form: Form[Any], view: Any) -> html.Div:
+    """Return the box of the field `where`."""
+    return text(
+        form.bind(view, "where"),
+        "Filter",
+        help="Keep the stars that meet a condition on any columns, such as V - I < 0.8 and "
+        "period > 2. Put a name with spaces or brackets in quotes. Enter applies it.",
+        placeholder="such as amplitude > 0.5",
+    )
+
+
 def components_and_seed(form: Form[Any], view: Any) -> html.Div:
     """Return the boxes of the fields `components` and `seed`."""
     count = whole_number(

@@ -30,6 +30,7 @@ def sidebar(view: View) -> list[Any]:
         ),
         name_picker(FORM, view, "galaxies", "Galaxies", help="Each gets a column and its own fit."),
         controls.period_range(FORM, view),
+        controls.filter_box(FORM, view),
     )
     fit = section(
         "PCA and ICA",

@@ -24,6 +24,7 @@ def _stars(view: View) -> html.Div:
         name_picker(FORM, view, "galaxies", "Galaxies", help="MW is the bulge and the disk."),
         name_picker(FORM, view, "classes", "Classes", help="The catalogue's classes to fit."),
         controls.period_range(FORM, view),
+        controls.filter_box(FORM, view),
     )
 
 

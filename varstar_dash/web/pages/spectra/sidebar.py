@@ -65,6 +65,7 @@ def _for_curves(view: View) -> html.Div:
         "Light curves",
         galaxies,
         controls.period_range(FORM, view),
+        controls.filter_box(FORM, view),
         controls.method_switch(FORM.bind(view, "method")),
         html.Div(
             controls.button(

@@ -1,0 +1,1 @@
+"""Arithmetic and conditions on columns, parsed and checked. Nothing reaches `eval`."""

@@ -102,7 +102,7 @@ def test_the_notes_say_what_was_renamed_and_what_was_not_used():
     ("text", "message"),
     [
         ("id,period\na,1\nb,about 2\n", "line 3: 'about 2' in column 'period'"),
-        ("id,period\na,1\nA,2\n", "line 3: 'A' is also in stars.csv, line 2"),
+        ("id,period\nab,1\nAB,2\n", "line 3: 'AB' is also in stars.csv, line 2"),
         ("id,period\na,1\n,2\n", "line 3: the star has no id"),
         ("id,dec\na,-95\n", "line 2: -95°"),
         ("id,ra\na,05:30:00\nb,82.5\n", "line 3: '82.5'"),

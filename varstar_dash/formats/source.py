@@ -17,6 +17,7 @@ from varstar_dash.errors import VarstarError
 Source = str | os.PathLike[str] | tuple[str, bytes]
 """A path, or the name and content of an upload."""
 
+_MEMORY_PER_BYTE = 4
 _OPENERS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -39,6 +40,15 @@ class Limits:
                 "unpacked. Split it, or save only the columns that are needed."
             )
 
+    def check_memory(self, name: str, size: float) -> None:
+        """Refuse cells that would fill memory: a format may store a repeated value only once."""
+        most = _MEMORY_PER_BYTE * self.megabytes
+        if size > most * 10**6:
+            raise VarstarError(
+                f"{name} would unpack to {size / 10**6:,.0f} MB in memory, and the limit for one "
+                f"file is {most:,} MB. Split it, or save only the columns that are needed."
+            )
+
     def check_shape(self, name: str, rows: int, columns: int = 0) -> None:
         for count, most, what in (rows, self.rows, "rows"), (columns, self.columns, "columns"):
             if count > most:
@@ -49,6 +59,7 @@ class Limits:
 
 
 ONE_FILE = Limits()
+NO_LIMITS = Limits(10**9, 10**15, 10**6)
 
 
 def read_source(source: Source, limits: Limits = ONE_FILE) -> tuple[str, bytes]:

@@ -41,7 +41,9 @@ def known_names() -> list[str]:
     """Return the names by which the header of a light curve is recognised."""
     names = aliases()["light_curve"]
     roles = "time", "mag", "flux", "mag_error", "flux_error", "error", "band", "star"
-    return [name for role in roles for name in names[role]]
+    wide = aliases()["wide"]
+    by_band = [pattern.format(band) for pattern in wide["time"] for band in wide["bands"]]
+    return [name for role in roles for name in names[role]] + by_band
 
 
 @cache

@@ -18,7 +18,7 @@ from varstar_dash.formats.curves.columns import (
 )
 from varstar_dash.formats.curves.points import Points, read_points
 from varstar_dash.formats.source import Source
-from varstar_dash.formats.tables.cells import Table, name_key
+from varstar_dash.formats.tables.cells import Table, match_names, name_key
 from varstar_dash.formats.tables.reader import read_table
 from varstar_dash.science.photometry import Photometry
 from varstar_dash.words import counted, listed, shorten
@@ -118,8 +118,8 @@ class CurveTable:
         if column is None:
             return np.zeros(len(self.table), np.int32), [default or ""]
         codes, names = self.table.categories(column)
-        # Spellings of one name go by the commonest, but bands r and R are different filters.
-        keys = [name if len(name) == 1 else name_key(name) for name in names]
+        # Spellings of one name go by the commonest.
+        keys = [name_key(name) for name in names]
         if column == self.star_column and len(set(keys)) == 2 and "" in keys:
             keys = [max(keys)] * len(keys)  # the one star is not named in every row
         spelling: dict[str, str] = {}
@@ -262,8 +262,8 @@ def match_name(name: str, what: str, wanted: str, known: dict[str, int]) -> str:
     """Match in any letter case, unless that is ambiguous, as between bands r and R."""
     if wanted in known:
         return wanted
-    alike = [one for one in known if name_key(one) == name_key(wanted)]
-    if len(alike) != 1:
+    [position] = match_names([wanted], list(known))
+    if position < 0:
         there = listed(list(known)) or f"no column of {what}s"
         raise VarstarError(f"{name} has no {what} {shorten(wanted)}. It has {there}.")
-    return alike[0]
+    return list(known)[position]

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.source import Limits
 from varstar_dash.formats.tables.cells import Table, column_key
+from varstar_dash.formats.tables.ecsv import read_yaml
 
 _WIDEST_CELL = 10_000
 
@@ -73,33 +74,18 @@ def read_parquet(name: str, data: bytes, expect: Collection[str], limits: Limits
         column_key(key.decode()): value.decode(errors="replace")
         for key, value in (file.schema_arrow.metadata or {}).items()
     }
-    return Table(name, unnest(file.read()), meta=meta)
+    described = read_yaml(meta.get("tablemetayaml", "datatype: []").split("\n"))["datatype"]
+    units = {one["name"]: str(one.get("unit", "")) for one in described}
+    return Table(name, _masked(file.read()), units=units, meta=meta)
 
 
-def unnest(cells: pa.Table) -> pa.Table:
-    """Turn columns of lists into one row per element, repeating the plain columns."""
-    plain, parents = {}, None
-    lists: dict[str, pa.ChunkedArray] = {}
-    for name, column in _fields(zip(cells.column_names, cells.columns, strict=True)):
-        if not pa.types.is_nested(column.type):
-            plain[name] = column
-        elif not pa.types.is_map(column.type):
-            rows = pc.list_parent_indices(column)
-            parents = rows if parents is None else parents
-            if rows.equals(parents):  # lists of other lengths describe something else
-                lists.update(_fields([(name, pc.list_flatten(column))]))
-    if parents is not None:
-        plain = {name: column.take(parents) for name, column in plain.items()}
-    flat = {name: column for name, column in lists.items() if not pa.types.is_nested(column.type)}
-    return pa.table(plain | flat)
-
-
-def _fields(columns: Iterable[tuple[str, Any]]) -> Iterable[tuple[str, Any]]:
-    for name, column in columns:
-        if pa.types.is_struct(column.type):
-            yield from _fields(zip(column.type.names, column.flatten(), strict=True))
-        else:
-            yield name, column
+def _masked(cells: pa.Table) -> pa.Table:
+    """Empty the cells that astropy marks in a column of their own, such as `id.mask`."""
+    for title in cells.column_names:
+        if (mask := f"{title}.mask") in cells.column_names and cells[mask].type == pa.bool_():
+            column = pc.if_else(cells[mask], None, cells[title])
+            cells = cells.set_column(cells.column_names.index(title), title, column).drop(mask)
+    return cells
 
 
 def _known(names: Iterable[str], expect: Collection[str]) -> int:
@@ -115,7 +101,12 @@ def _from_astropy(name: str, table: Any, units: dict[str, str], meta: Mapping[st
         values = values.astype(values.dtype.newbyteorder("="))
         if values.ndim == 1 and not (len(values) and isinstance(values[0], np.ndarray)):
             columns[title] = pa.array(values, mask=mask)
-        elif values.ndim == 2 and len(values) == 1:  # a whole curve in one row
-            columns[title] = pa.array([pa.array(values[0], mask=mask[0])])
+        elif values.ndim <= 2:  # an array in each cell
+            cells = [np.ma.ravel(cell) for cell in column]
+            flat = np.ma.concatenate(cells)
+            flat = pa.array(
+                flat.data.astype(flat.dtype.newbyteorder("=")), mask=np.ma.getmaskarray(flat)
+            )
+            columns[title] = pa.ListArray.from_arrays(np.cumsum([0, *map(len, cells)]), flat)
     header = {column_key(key): str(value) for key, value in meta.items()}
-    return Table(name, unnest(pa.table(columns)), units=units, meta=header)
+    return Table(name, pa.table(columns), units=units, meta=header)

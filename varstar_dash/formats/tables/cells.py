@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -24,6 +25,12 @@ DAYS_IN = {
     **dict.fromkeys(("yr", "year", "years"), 365.25),
 }
 
+UNIT = (
+    r"d|days?|[hbm]?jd|m?mag|deg|rad|arcsec|mas|dex|k|k?pc|km/s|[munµμ]?jy|e-?/s|counts|adu|pp[mt]|%"
+    r"|[nuµμ]m|microns?|å|angstroms?|hourangle|" + "|".join(DAYS_IN)
+)
+
+_LETTER = re.compile(r"(?<![^\W\d_])([a-z]|mu|nu|xi|pi)(?![^\W\d_])", re.IGNORECASE)
 _BRACKETED = re.compile(r"(?<=.)[(\[]([^()\[\]]*)[)\]]\s*$")
 _OFFSET = re.compile(r"[-−_]\s*24\d{5}(\.\d*)?")
 _GROUPED = r"^[-+]?[0-9]+([.,'\x{a0}\x{202f} ][0-9]+)+$"
@@ -32,14 +39,56 @@ _GROUPED = r"^[-+]?[0-9]+([.,'\x{a0}\x{202f} ][0-9]+)+$"
 @lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """Reduce a column name to what identifies it: `HJD-2450000 (d)` and `hjd` are the same."""
-    bare = _OFFSET.sub("", _BRACKETED.sub("", name_key(name)))
+    return cased_key(name).casefold()
+
+
+def cased_key(name: str) -> str:
+    """Like `column_key`, but `R_mag` and `r_mag` differ."""
+    bare = _OFFSET.sub("", _BRACKETED.sub("", unicodedata.normalize("NFKC", name).strip()))
     return re.sub(r"[\W_]", "", bare)
 
 
 def name_key(name: str) -> str:
-    """Reduce a star's name to what identifies it. A spreadsheet writes the id 12 as 12.0."""
-    folded = unicodedata.normalize("NFKC", name).casefold()
-    return re.sub(r"^(\d+)\.0$", r"\1", " ".join(folded.split()))
+    """Reduce the name of a star or band to what identifies it among others in its table.
+
+    The case of a word does not count, but that of a letter does: `U Her` and `u Her` are two
+    stars, and so are `MU Cep` and `mu Cep`. A spreadsheet writes the id 12 as 12.0.
+    """
+    plain = " ".join(unicodedata.normalize("NFKC", name).split())
+    if (whole := plain.removesuffix(".0")).isdecimal():
+        return whole
+    parts = _LETTER.split(plain)
+    parts[::2] = map(str.casefold, parts[::2])
+    return "".join(parts)
+
+
+def match_names(given: Sequence[str], known: Sequence[str]) -> np.ndarray:
+    """Return the position in `known` of each `given` name, or -1.
+
+    The exact spelling comes first, then `name_key`. A letter in the other case matches only
+    where neither list has it both ways, so give whole lists and not one name at a time.
+    """
+    exact = _positions(known)
+    found = np.array([exact.get(name, -1) for name in given], dtype=np.intp)
+    if (found >= 0).all():
+        return found
+    by_key = _positions([name_key(name) for name in known])
+    keys = [name_key(name) for name in given]
+    ours, theirs = _only_spellings(by_key), _only_spellings(set(keys))
+    for n in np.flatnonzero(found < 0).tolist():
+        key, folded = keys[n], keys[n].casefold()
+        found[n] = by_key.get(ours.get(folded, key) if folded in theirs else key, -1)
+    return found
+
+
+def _positions(names: Sequence[str]) -> dict[str, int]:
+    """Return where each name is first."""
+    return dict(zip(reversed(names), reversed(range(len(names))), strict=True))
+
+
+def _only_spellings(keys: Collection[str]) -> dict[str, str]:
+    counts = Counter(map(str.casefold, keys))
+    return {folded: key for key in keys if counts[folded := key.casefold()] == 1}
 
 
 @dataclass(frozen=True)
@@ -53,6 +102,7 @@ class Table:
     decimal_comma: bool = False
     units: Mapping[str, str] = field(default_factory=dict)
     meta: Mapping[str, str] = field(default_factory=dict)  # header values, by `column_key`
+    unread: tuple[str, ...] = ()  # columns of the file that are not in `cells`
 
     def __len__(self) -> int:
         return self.cells.num_rows
@@ -69,9 +119,13 @@ class Table:
         return found
 
     def find(self, *aliases: str) -> str | None:
-        """Return the column called by the first of `aliases` that the table has, in any case."""
+        """Return the column called by the first of `aliases` that the table has.
+
+        Letter case counts only between columns that differ in nothing else, as `I` and `i` do.
+        """
         for alias in aliases:
             matches = self._by_key.get(column_key(alias), [])
+            matches = [one for one in matches if cased_key(one) == cased_key(alias)] or matches
             if len(matches) > 1:
                 raise VarstarError(
                     f"{self.name} has {len(matches)} columns that mean {shorten(alias)}: "
@@ -99,8 +153,11 @@ class Table:
 
     def unit(self, column: str) -> str:
         """Return the unit that the file gives for `column`, or an empty string."""
-        in_name = _BRACKETED.search(column)
-        return self.units.get(column) or (in_name[1].strip() if in_name else "")
+        if self.units.get(column) or not (found := _BRACKETED.search(column)):
+            return self.units.get(column, "")
+        in_name = found[1].strip()  # but E(B-V) and log(g) have none
+        is_apart = column[found.start() - 1] == " "
+        return in_name if is_apart or re.fullmatch(UNIT, in_name, re.IGNORECASE) else ""
 
     def strings(self, column: str) -> pa.ChunkedArray:
         """Return `column` as Arrow text."""

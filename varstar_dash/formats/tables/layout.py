@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.tables.cells import COMMA_NUMBER, DAYS_IN, NUMBER, column_key
+from varstar_dash.formats.tables.cells import COMMA_NUMBER, NUMBER, UNIT, column_key
 
 _SAMPLE = 60  # lines that decide the layout
 MOST_COMMENTS = 5_000  # above the table; ECSV describes every column there
@@ -16,16 +16,14 @@ _LONGEST_LINE = 30_000
 SPACES = " "
 # A spreadsheet's error values begin like comments, but stand in rows of data.
 COMMENT = r'[ \t]*(?:"?#(?!N/A|[A-Z/0]+[!?])|\\|```|sep=.$)'
-REMARK = r'[ \t]#(?!N/A|[A-Z/0]+[!?])[^"\n]*'  # after a row whose cells are between spaces
+_REMARK = r"[ \t]#(?!N/A|[A-Z/0]+[!?])"  # after a row whose cells are between spaces
+_WORD = r'(?:"[^"\n]*+"|\S++)'
 RULE = r'[-=+|:,;" \t]*$'
 _is_comment = re.compile(COMMENT).match
 _is_blank = re.compile(RULE).match
 _is_number = re.compile(f"[<>]?(?:{NUMBER}|{COMMA_NUMBER})").fullmatch
-_is_unit = re.compile(
-    rf"[(\[].*[)\]]|-*|units?|d|days?|[hbm]?jd|m?mag|deg|[mu]?jy|e-?/s|.*h:m:s.*|.*d:m:s.*"
-    rf"|{'|'.join(DAYS_IN)}",
-    re.IGNORECASE,
-).fullmatch
+_is_unit = re.compile(rf"[(\[].*[)\]]|-*|units?|.*[hd]:m:s.*|{UNIT}", re.IGNORECASE).fullmatch
+_names_stars = re.compile(r".*(id|name|star|object|source|target|file|no|number)").fullmatch
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,31 @@ class Layout:
     widest: int  # counting the empty cells that trail some rows
     first_line: int  # of data, counted from 0
     units: list[str]
-    decimal_comma: bool
+    decimal_comma: bool = False
+    starts_with_id: bool = False
+
+    @property
+    def hashed_row(self) -> str:
+        """The pattern of a line that is no comment, but a full row whose id starts with #."""
+        if not self.starts_with_id:
+            return "(?!)"
+        start = r'[ \t]*+(?="?#[^\s#])'
+        if self.names:
+            start += rf'(?!"?#{re.escape(self.names[0])}\b)'
+        if self.separator == SPACES:
+            cells = rf"{_WORD}(?:[ \t]++{_WORD}){{{self.width - 1}}}"
+            return rf"{start}(?=.*[ \t][-+.]?\d){cells}(?:[ \t]*$|[ \t]++#)"
+        apart = re.escape(self.separator)
+        cell = rf'(?: *"[^"\n]*+")*+[^{apart}\n]*+'
+        filled = rf"(?!{cell}[{apart} ]++$)"  # a spreadsheet pads a comment with separators
+        return rf"{start}{filled}{cell}(?:{apart}{cell}){{{self.width - 1}}}[{apart} ]*$"
+
+    @property
+    def remarked_row(self) -> str:
+        """The pattern of a row between spaces, as group 1, and of a remark that follows it."""
+        cell = rf"(?!#\s){_WORD}"
+        row = rf"[ \t]*+{cell}(?:[ \t]++{cell}){{0,{self.width - 1}}}+"
+        return rf"^({row})[ \t]*{_REMARK}.*"
 
 
 def first_lines(name: str, text: str) -> list[str]:
@@ -60,7 +82,9 @@ def first_lines(name: str, text: str) -> list[str]:
 
 def _split(line: str, separator: str) -> list[str]:
     if separator == SPACES:
-        line = re.sub(f"{REMARK}$", "", line).replace("\t", " ").strip()
+        rest = line.rfind('"') + 1
+        line = line[:rest] + re.split(rf"{_REMARK}(?!\d)", line[rest:], maxsplit=1)[0]
+        line = line.replace("\t", " ").strip()
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     return [cell.strip() for cell in cells]
 
@@ -97,6 +121,16 @@ def _find_separator(lines: list[str]) -> str:
 
 def find_layout(name: str, head: list[str], expect: Collection[str]) -> Layout:
     """Study the `first_lines` of a file. `expect` holds the keys of likely column names."""
+    layout = _layout(name, head, expect)
+    is_row = re.compile(layout.hashed_row).match
+    if not any(map(is_row, head)):
+        return layout
+    # With a letter for the #, such rows have their say in where the table starts.
+    masked = [line.replace("#", "x", 1) if is_row(line) else line for line in head]
+    return _layout(name, masked, expect)
+
+
+def _layout(name: str, head: list[str], expect: Collection[str]) -> Layout:
     content = [n for n, line in enumerate(head) if not (_is_comment(line) or _is_blank(line))]
     if not content:
         raise VarstarError(f"{name} has no rows, only comments. Export or download it again.")
@@ -127,7 +161,9 @@ def find_layout(name: str, head: list[str], expect: Collection[str]) -> Layout:
         after = [n for n in content if n > header]
         if separator == SPACES:  # an IPAC table has lines of types and units between bars
             after = [n for n in after if not head[n].startswith("|")]
-        if after and numbers and all(map(_is_unit, rows[after[0]])):
+            if head[header].startswith("|") and head[header + 2 :]:
+                units = [unit.strip() for unit in head[header + 2].split("|")[1:-1]]
+        if after and numbers and _holds_units(rows[after[0]], head[after[0] + 1 :]):
             units = [unit.strip("()[]") for unit in rows[after.pop(0)]]
         start, width = after[0] if after else len(head), len(names)
         if width == 1 and separator == SPACES:
@@ -138,7 +174,16 @@ def find_layout(name: str, head: list[str], expect: Collection[str]) -> Layout:
     cells = [cell for n in content if n >= start for cell in rows[n] if _is_number(cell)]
     comma = any("," in cell for cell in cells) and not any("." in cell for cell in cells)
     widest = max([width, *(len(rows[n]) for n in content if n >= start)])
-    return Layout(separator, names, width, widest, start, units, comma)
+    starts_with_id = bool(names and _names_stars(column_key(names[0]))) or not any(
+        re.fullmatch(r"[-+<>\d][-+\d.,:/ eET]*", rows[n][0]) for n in content if n >= start
+    )
+    return Layout(separator, names, width, widest, start, units, comma, starts_with_id)
+
+
+def _holds_units(cells: list[str], below: list[str]) -> bool:
+    """Tell a row of units by its words, or by the dashes that VizieR puts under it."""
+    is_underlined = bool(below) and below[0].startswith("-") and bool(_is_blank(below[0]))
+    return all(map(_is_unit, cells)) or (is_underlined and not _count_numbers(cells))
 
 
 def _find_header(

@@ -4,16 +4,18 @@ from collections.abc import Iterable
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.source import ONE_FILE, Limits, Source, is_web_page, read_source
+from varstar_dash.formats.tables.arrays import one_value_a_cell
 from varstar_dash.formats.tables.binary import read_fits, read_parquet, read_votable
 from varstar_dash.formats.tables.cells import Table, column_key
 from varstar_dash.formats.tables.text import read_text_table
 
 
 def read_table(source: Source, *, expect: Iterable[str] = (), limits: Limits = ONE_FILE) -> Table:
-    """Read a text, VOTable, FITS or Parquet table, told apart by content and not by name.
+    """Read a text, ECSV, journal, VOTable, FITS or Parquet table, told apart by content.
 
     `expect` lists column names that the caller knows. They tell the header from title lines,
-    and the wanted table from others in the same file.
+    and the wanted table from others in the same file. If one of them holds arrays, each
+    element gets a row.
     """
     name, data = read_source(source, limits)
     keys = set(map(column_key, expect))
@@ -22,7 +24,7 @@ def read_table(source: Source, *, expect: Iterable[str] = (), limits: Limits = O
             f"{name} is a web page (HTML), not a table. The download probably failed or asked "
             "for a login: download the data again."
         )
-    table = _read_any(name, data, keys, limits)
+    table = one_value_a_cell(_read_any(name, data, keys, limits), keys, limits)
     if not len(table):
         raise VarstarError(f"{name} has no rows of data. Export or download the table again.")
     return table

@@ -12,10 +12,11 @@ import pyarrow.compute as pc
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.source import Limits
 from varstar_dash.formats.tables.cells import Table, column_key
+from varstar_dash.formats.tables.ecsv import read_ecsv_header, split_arrays
+from varstar_dash.formats.tables.journal import find_description, read_byte_by_byte
 from varstar_dash.formats.tables.layout import (
     COMMENT,
     MOST_COMMENTS,
-    REMARK,
     RULE,
     SPACES,
     Layout,
@@ -23,6 +24,7 @@ from varstar_dash.formats.tables.layout import (
     first_lines,
 )
 
+_SETTING = re.compile(r"#+\s*(\w+)\s*[=:]\s*(.+)")
 _CHUNK_CELLS = 500_000  # held as Python strings at once
 
 
@@ -38,8 +40,15 @@ def read_text_table(name: str, data: bytes, expect: Collection[str], limits: Lim
         limits.check_shape(name, lines)
     if re.match(r'\s*\[?\s*\{\s*"', text):
         raise VarstarError(f"{name} is JSON. Save the table as CSV, VOTable, FITS or Parquet.")
-    head = first_lines(name, text)
-    layout = find_layout(name, head, expect)
+    if described := find_description(text):
+        return read_byte_by_byte(name, text, described, limits)
+    if text.startswith("# %ECSV"):
+        layout, meta, arrays = read_ecsv_header(name, text)
+    else:
+        head = first_lines(name, text)
+        layout, arrays = find_layout(name, head, expect), []
+        settings = (_SETTING.match(line) for line in head[: layout.first_line])
+        meta = {column_key(found[1]): found[2].strip() for found in settings if found}
     limits.check_shape(name, 0, layout.widest)
     limits.check_size(name, 2 * lines * layout.widest)  # as if every row were written in full
 
@@ -49,7 +58,8 @@ def read_text_table(name: str, data: bytes, expect: Collection[str], limits: Lim
     limits.check_shape(name, cells.num_rows)
     given = layout.names or [""] * layout.width
     names = [column or str(position + 1) for position, column in enumerate(given)]
-    settings = (re.match(r"#+\s*(\w+)\s*[=:]\s*(.+)", line) for line in head[: layout.first_line])
+    for position in arrays:
+        cells = cells.set_column(position, "", split_arrays(cells[position]))
     return Table(
         name,
         cells.rename_columns(names),
@@ -57,7 +67,7 @@ def read_text_table(name: str, data: bytes, expect: Collection[str], limits: Lim
         has_header=layout.names is not None,
         decimal_comma=layout.decimal_comma,
         units=dict(zip(names, layout.units, strict=False)),
-        meta={column_key(found[1]): found[2].strip() for found in settings if found},
+        meta=meta,
     )
 
 
@@ -66,9 +76,9 @@ def _body(text: str, layout: Layout) -> bytes:
     text = "".join(text.split("\n", layout.first_line)[layout.first_line :])
     # One cell too many then gets a clearer message than the parser's.
     text = layout.separator.join("x" * (layout.widest + 1)) + "\n" + text
-    text = re.sub(rf"(?m)\n(?:{COMMENT}.*|{RULE})", "\n", text)
+    text = re.sub(rf"(?m)\n(?:(?={COMMENT})(?!{layout.hashed_row}).*|{RULE})", "\n", text)
     if layout.separator == SPACES and "#" in text:
-        text = re.sub(f"(?m){REMARK}$", "", text)
+        text = re.sub(f"(?m){layout.remarked_row}", r"\1", text)
     return text.encode()
 
 

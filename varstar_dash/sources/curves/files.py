@@ -28,7 +28,7 @@ class StarFile(NamedTuple):
 
 def id_key(name: str) -> str:
     """Reduce an id so that `RR Lyr` finds `rr_lyr`."""
-    return name_key(name.replace("_", " "))
+    return name_key(name.replace("_", " ")).casefold()
 
 
 def match_files(folder: Path, stars: pd.DataFrame) -> tuple[dict[int, list[StarFile]], list[Path]]:

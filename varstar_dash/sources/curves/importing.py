@@ -14,7 +14,7 @@ from varstar_dash.formats.curves.columns import is_simulated, known_names
 from varstar_dash.formats.curves.reader import CurveTable
 from varstar_dash.formats.nested import NestedFile, own_photometry
 from varstar_dash.formats.source import Limits
-from varstar_dash.formats.tables.binary import unnest
+from varstar_dash.formats.tables.arrays import unnest
 from varstar_dash.formats.tables.cells import Table, name_key
 from varstar_dash.formats.tables.reader import read_table
 from varstar_dash.progress import Progress, silent

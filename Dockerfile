@@ -9,7 +9,7 @@ RUN python3 -m venv /opt/varstar \
 
 FROM ${BASE}
 RUN useradd --uid 10001 --user-group --home-dir /data --shell /usr/sbin/nologin varstar \
- && install --directory --owner varstar --group varstar /data
+ && install --directory --mode 0700 --owner varstar --group varstar /data
 COPY --from=build /opt/varstar /opt/varstar
 # Results, compiled kernels and font lists all go to the volume, so the rest can be read-only.
 ENV PATH=/opt/varstar/bin:/usr/local/bin:/usr/bin:/bin \

@@ -3,11 +3,13 @@
 import re
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.serving.processes import free_port, listening, serving
+from tests.serving.processes import free_port, listening, serving, wait_until
 from tests.support import ROOT, program
+from varstar_dash.cli.browser import open_browser
 
 TOKEN = "correct-horse"
 CALLBACKS = re.compile("_dash-update-component")
@@ -57,6 +59,34 @@ def test_a_shared_link_works_through_nginx_under_a_prefix(visit, proxied, demo):
     assert tab.plot("explore-plot1", "plot._fullData.length") == 2
     assert star in tab.page.url
     assert all(urlsplit(request.url).path.startswith("/varstar/") for request in tab.requests)
+
+
+def test_the_browser_is_signed_in_with_the_token_in_no_command_line(
+    browser, demo, tmp_path, monkeypatch
+):
+    stand_in, told = tmp_path / "browser", tmp_path / "told"
+    stand_in.write_text(f'#!/bin/sh\necho "$PPID $*" > {told}.part; mv {told}.part {told}\n')
+    stand_in.chmod(0o700)
+    with serving("--workers", 1, VARSTAR_NO_TOKEN=0) as served, browser.new_page() as page:
+        address, token = served.url.split("?token=")
+        monkeypatch.setenv("BROWSER", str(stand_in))
+        monkeypatch.setenv("HOME", str(tmp_path))
+        open_browser(served.url)
+        wait_until(told.exists)
+        opener, link = told.read_text().split()
+        family = psutil.Process().children(recursive=True)
+        lines = [
+            " ".join(process.cmdline()) for process in family if process.name()[:6] == "python"
+        ]
+        assert token not in " ".join([link, *lines])
+        (file,) = tmp_path.glob("*.html")
+        assert file.stat().st_mode & 0o777 == 0o600
+        page.goto(link, wait_until="commit")
+        expect(page.locator("#explore-summary")).to_contain_text("stars", timeout=90_000)
+        assert page.url.startswith(address)
+        assert token not in page.url
+        psutil.Process(int(opener)).terminate()
+        wait_until(lambda: not file.exists())
 
 
 def test_a_lost_request_is_repeated_and_a_refused_one_is_explained(visit, demo):

@@ -24,7 +24,12 @@ class Served:
 
 @contextmanager
 def serving(*args, command=COMMAND, cwd=None, **variables):
-    """Run `varstar-dash serve` on a free port. `variables` are added to its environment."""
+    """Run `varstar-dash serve` on a free port. `variables` are added to its environment.
+
+    It asks for no token, so that `url + path` opens anywhere, unless given `VARSTAR_TOKEN` or
+    `VARSTAR_NO_TOKEN=0`.
+    """
+    variables.setdefault("VARSTAR_NO_TOKEN", "VARSTAR_TOKEN" not in variables)
     with subprocess.Popen(
         [*command, "serve", "--port", "0", *map(str, args)],
         env={**os.environ, **{name: str(value) for name, value in variables.items()}},

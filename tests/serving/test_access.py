@@ -1,4 +1,9 @@
+import os
+import threading
+
 import pytest
+import requests
+from werkzeug.serving import make_server as serving_wsgi
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.web.settings import Settings
@@ -57,6 +62,22 @@ def test_without_a_token_only_this_machine_is_served(make_server):
     assert client.get("/", headers={"X-Forwarded-For": "127.0.0.1, 192.0.2.7"}).status_code == 403
     assert make_server(allowed_hosts=("example.org",)).test_client().get("/").status_code == 403
     assert make_server(no_token=True).test_client().get("/", environ_base=REMOTE).status_code == 200
+
+
+@pytest.mark.parametrize(("account", "status"), [(0, 200), (1, 403)], ids=["own", "another's"])
+def test_without_a_token_only_the_servers_account_is_served(
+    make_server, monkeypatch, account, status
+):
+    with serving_wsgi("127.0.0.1", 0, make_server()) as listener:
+        monkeypatch.setattr(os, "getuid", lambda: os.geteuid() + account)
+        threading.Thread(target=listener.handle_request).start()
+        address = f"http://127.0.0.1:{listener.port}/"
+        assert requests.get(address, headers={"Connection": "close"}).status_code == status
+
+
+def test_without_a_token_a_connection_of_unknown_owner_is_refused(make_server):
+    unix_socket = {"SERVER_SOFTWARE": "gunicorn", "REMOTE_ADDR": ""}
+    assert make_server().test_client().get("/", environ_base=unix_socket).status_code == 403
 
 
 def test_host_names_are_checked(make_server):

@@ -1,5 +1,7 @@
+import os
 import signal
 import socket
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import psutil
@@ -9,10 +11,12 @@ import requests
 from tests.serving.processes import has_ended, serving, wait_until
 from tests.support import run_command
 from varstar_dash.cli import serve
+from varstar_dash.web.http.token import kept_token
 
 
-def test_a_shared_server_makes_a_token_and_stops_cleanly(demo, tmp_path):
-    with serving("--host", "0.0.0.0", "--workers", 1, VARSTAR_CACHE_DIR=tmp_path) as served:
+def test_a_server_on_loopback_needs_a_token_which_outlasts_it(demo, tmp_path):
+    variables = {"VARSTAR_CACHE_DIR": tmp_path, "VARSTAR_NO_TOKEN": 0}
+    with serving("--workers", 1, **variables) as served:
         address, token = served.url.split("?token=")
         assert urlsplit(address).hostname == "127.0.0.1"
         assert len(token) >= 32
@@ -23,34 +27,37 @@ def test_a_shared_server_makes_a_token_and_stops_cleanly(demo, tmp_path):
         served.process.send_signal(signal.SIGHUP)  # its terminal is closed
         assert served.process.wait(60) == 0
     wait_until(lambda: all(map(has_ended, family)))
+    (kept,) = tmp_path.glob("*/tokens/*")
+    assert kept.stat().st_mode & 0o777 == 0o600
+    assert kept.read_text() == kept_token(tmp_path) == token
 
 
-@pytest.mark.parametrize(
-    ("host", "allowed", "no_token", "needs_token"),
-    [
-        ("127.0.0.1", "", False, False),
-        ("::1", "", False, False),
-        ("localhost", "", False, False),
-        ("127.0.0.1", "stars.example.org", False, True),
-        ("192.0.2.7", "", False, True),
-        ("::", "", False, True),
-        ("", "", False, True),
-        ("0.0.0.0", "", True, False),
-    ],
-)
-def test_only_loopback_or_a_plain_request_does_without_a_token(
-    monkeypatch, host, allowed, no_token, needs_token
-):
-    monkeypatch.setenv("VARSTAR_ALLOWED_HOSTS", allowed)
+def test_each_home_has_its_own_token(tmp_path, monkeypatch):
+    first = kept_token(tmp_path)
+    monkeypatch.setenv("VARSTAR_HOME", str(tmp_path / "other"))
+    assert kept_token(tmp_path) != first
+
+
+@pytest.mark.parametrize("no_token", [False, True])
+@pytest.mark.parametrize("host", ["127.0.0.1", "::1", "localhost", "192.0.2.7", "0.0.0.0", ""])
+def test_only_a_plain_request_does_without_a_token(monkeypatch, host, no_token):
     monkeypatch.setattr(socket, "getfqdn", lambda: "stars.example.org")
-    assert bool(serve._settings(host, None, no_token).token) == needs_token
+    assert (serve._settings(host, None, no_token).token is None) == no_token
 
 
-def test_a_chosen_token_is_not_printed(monkeypatch):
-    monkeypatch.setenv("VARSTAR_TOKEN", "correct-horse")
-    with serve._bind("127.0.0.1", 0) as listener:
-        address = serve._address(listener, serve._settings("127.0.0.1", "varstar", False))
-    assert address.endswith("/varstar/")
+def test_a_chosen_token_opens_the_browser_but_is_not_printed(demo, cli, monkeypatch):
+    opened = []
+    monkeypatch.setattr(os, "environ", {**os.environ, "VARSTAR_TOKEN": "correct&horse"})
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.setattr(serve, "_on_desktop", lambda: True)
+    monkeypatch.setattr(serve, "open_browser", opened.append)
+    monkeypatch.setattr(
+        "varstar_dash.web.app.workers.Workers",
+        lambda settings, listener, count, ready: listener.close() or SimpleNamespace(run=ready),
+    )
+    result = cli("serve", "--port", 0, "--url-prefix", "varstar")
+    assert "horse" not in result.output
+    assert opened == [f"{result.stdout.split()[-1]}?token=correct%26horse"]
 
 
 def test_a_busy_port_is_named_before_the_demo_is_built(tmp_path):

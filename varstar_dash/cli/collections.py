@@ -1,5 +1,6 @@
 """`varstar-dash list`, `verify` and `remove`."""
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -55,10 +56,19 @@ def verify(name: str) -> None:
 
 @click.command()
 @click.argument("name")
-def remove(name: str) -> None:
-    """Delete a collection. The files it was made from are not touched."""
-    from varstar_dash.store import registry
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+def remove(name: str, yes: bool) -> None:
+    """Delete a collection. The files it was made from are not touched.
 
+    On a terminal it asks first.
+    """
+    from varstar_dash.store import pointer, registry
+
+    if not yes and sys.stdin and sys.stdin.isatty():
+        name = pointer.published(name).parent.name
+        manifest = registry.listing().get(name)
+        contents = _summary(manifest) if manifest else "it cannot be read"
+        click.confirm(f"Delete {name}: {contents}?", abort=True, err=True)
     registry.remove(name)
     click.echo(f"Removed {name}.")
 

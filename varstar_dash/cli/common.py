@@ -10,6 +10,9 @@ import click
 
 from varstar_dash.progress import Progress
 
+TYPED_WORDS = "varstar.words"
+"""Where a context's `meta` keeps the command line."""
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 name_option = click.option("--name", required=True, help="What to call the collection.")
 replace_option = click.option("--replace", is_flag=True, help="Replace a collection of that name.")

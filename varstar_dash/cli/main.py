@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from varstar_dash import __version__
+from varstar_dash.cli.common import TYPED_WORDS
 from varstar_dash.errors import VarstarError
 
 _COMMANDS = {
@@ -40,6 +41,7 @@ class _Commands(click.Group):
         own = {*ctx.help_option_names, "--version"}
         if not args or (args[0].startswith("-") and args[0] not in own):
             args = ["serve", *args]
+        ctx.meta[TYPED_WORDS] = list(args)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import secrets
 import signal
 import socket
 import subprocess
@@ -10,11 +9,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from urllib.parse import urlencode
 
 import click
 
+from varstar_dash.cli.browser import open_browser
 from varstar_dash.cores import usable_cores
 from varstar_dash.errors import VarstarError
+from varstar_dash.store.home import make_home
 from varstar_dash.web.settings import HOST_NAME, Settings, is_loopback, with_slashes
 
 _USUAL_PORTS = range(8050, 8070)
@@ -27,7 +29,7 @@ _MOST_THREADS = 16
     default="127.0.0.1",
     envvar="VARSTAR_HOST",
     show_default=True,
-    help="Address to listen on. Any but loopback needs a token.",
+    help="Address to listen on. Use 0.0.0.0 to admit other machines.",
 )
 @click.option(
     "--port",
@@ -58,19 +60,23 @@ def serve(
     if os.name != "posix":
         raise VarstarError("The server does not run on Windows itself. Use WSL or Docker.")
     _cap_threads()
-    settings = _settings(host, url_prefix, no_token)
     listener = _bind(host, port)
+    make_home()  # before the cache folder, which may lie in it
+    settings = _settings(host, url_prefix, no_token)
     address = _address(listener, settings)
+    signed_in = f"{address}?{urlencode({'token': settings.token})}" if settings.token else address
 
     def ready() -> None:
-        click.echo(f"varstar-dash is at {address}")
-        if not is_loopback(host):
-            who = "Anyone who can reach it" if settings.no_token else "Anyone with the token"
-            click.echo(f"{who} can also use it from another machine.", err=True)
+        # A token that the operator chose is kept out of the log.
+        shown = address if Settings.from_environment().token else signed_in
+        click.echo(f"varstar-dash is at {shown}")
+        if settings.no_token:
+            click.echo("There is no token: anyone who can reach the port can use it.", err=True)
+        elif not is_loopback(host):
+            click.echo("Anyone with the token can also use it from another machine.", err=True)
         click.echo("Press Ctrl+C to stop it.", err=True)
-        # A token would show in the browser's command line, which other users can read.
-        if not no_browser and not settings.token and _on_desktop():
-            _open_browser(address)
+        if not no_browser and _on_desktop():
+            open_browser(signed_in)
 
     with _demo_if_empty():
         from varstar_dash.web.app.workers import Workers
@@ -91,21 +97,21 @@ def _cap_threads() -> None:
 
 
 def _settings(host: str, url_prefix: str | None, no_token: bool) -> Settings:
+    from varstar_dash.web.http.token import kept_token
+
     settings = Settings.from_environment()
     settings = replace(
         settings,
         url_prefix=with_slashes(url_prefix or settings.url_prefix),
         no_token=no_token or settings.no_token,
     )
+    if not settings.token and not settings.no_token:
+        settings = replace(settings, token=kept_token(settings.cache_dir))
     if all(map(is_loopback, [host, *settings.allowed_hosts])):
         return settings
     names = {host, socket.gethostname(), socket.getfqdn()}
     own_names = sorted(name.lower() for name in names if HOST_NAME.fullmatch(name))
-    return replace(
-        settings,
-        token=None if settings.no_token else settings.token or secrets.token_urlsafe(24),
-        allowed_hosts=(*settings.allowed_hosts, *own_names),
-    )
+    return replace(settings, allowed_hosts=(*settings.allowed_hosts, *own_names))
 
 
 def _bind(host: str, port: int | None) -> socket.socket:
@@ -131,10 +137,7 @@ def _address(listener: socket.socket, settings: Settings) -> str:
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     host = f"[{host}]" if ":" in host else host
-    # A token that the operator chose is kept out of the log.
-    generated = settings.token != Settings.from_environment().token
-    query = f"?token={settings.token}" if generated else ""
-    return f"http://{host}:{port}{settings.url_prefix}{query}"
+    return f"http://{host}:{port}{settings.url_prefix}"
 
 
 @contextmanager
@@ -169,11 +172,3 @@ def _alongside(*arguments: str) -> Iterator[None]:
 def _on_desktop() -> bool:
     has_screen = sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
     return bool(has_screen) and sys.stdout.isatty() and "SSH_CONNECTION" not in os.environ
-
-
-def _open_browser(address: str) -> None:
-    """In a process of its own, which neither blocks the master nor ends with Ctrl+C."""
-    script = "import sys, webbrowser; webbrowser.open(sys.argv[1])"
-    quiet = subprocess.DEVNULL
-    command = [sys.executable, "-I", "-c", script, address]
-    subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)

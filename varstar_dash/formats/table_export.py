@@ -16,7 +16,7 @@ import pyarrow.csv
 
 from varstar_dash import __version__
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.saving import replacing
+from varstar_dash.formats.saving import replacing, require_writable
 
 if TYPE_CHECKING:
     from astropy.table import Table
@@ -84,9 +84,10 @@ class Export:
         else:
             raise VarstarError(f"There is no table format {format!r}: choose csv, ecsv or fits.")
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, *, replace: bool = False) -> None:
         """Write the format that the suffix of `path` names. A failure leaves the old file."""
         format = format_of(path)
+        require_writable(path, replace=replace)
         with replacing(path) as file:
             self.write(file, format)
 
@@ -96,8 +97,6 @@ def format_of(path: Path) -> str:
     format = path.suffix.lower().removeprefix(".")
     if format not in FORMATS:
         raise VarstarError(f"Cannot tell the format of {path}: end it in .csv, .ecsv or .fits.")
-    if not path.parent.is_dir():
-        raise VarstarError(f"Cannot write {path}: there is no folder {path.parent}.")
     return format
 
 

@@ -11,3 +11,9 @@ def home() -> Path:
     chosen = os.environ.get("VARSTAR_HOME")
     path = Path(chosen).expanduser() if chosen else platformdirs.user_data_path("varstar-dash")
     return path.absolute()
+
+
+def make_home() -> Path:
+    """Return the home folder, made private if it is new. One that exists may be a group's."""
+    home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    return home()

@@ -8,6 +8,7 @@ A collection exists exactly when its pointer does. Reading takes no lock and wri
 """
 
 import hashlib
+import os
 import re
 from dataclasses import dataclass
 from functools import lru_cache
@@ -39,7 +40,13 @@ class Pointer:
 
 def root() -> Path:
     """Return the folder that holds every collection."""
-    return home() / "collections"
+    folder = home()
+    if not os.access(folder, os.X_OK) and folder.is_dir():
+        raise VarstarError(
+            f"The home folder {folder} is private to another account. Ask its owner to share it, "
+            "or set VARSTAR_HOME to a folder of your own."
+        )
+    return folder / "collections"
 
 
 def names() -> list[str]:
@@ -58,6 +65,14 @@ def place(name: str) -> Path:
     if path.exists():
         return path
     return next((p for p in root().glob("*") if p.name.casefold() == name.casefold()), path)
+
+
+def published(name: str) -> Path:
+    """Return the pointer file of a name that is in use, whether or not it can be read."""
+    path = place(name) / POINTER
+    if not path.exists():
+        raise missing(name)
+    return path
 
 
 def missing(name: str) -> VarstarError:

@@ -24,6 +24,7 @@ from varstar_dash import __version__
 from varstar_dash.errors import VarstarError
 from varstar_dash.progress import Progress, silent
 from varstar_dash.store import pointer as pointers
+from varstar_dash.store.home import make_home
 from varstar_dash.store.manifest import FORMAT, Kind, Manifest, Origin
 from varstar_dash.store.pointer import MANIFEST, POINTER, Pointer, read_manifest, read_pointer
 
@@ -183,9 +184,7 @@ def verify(name: str, *, progress: Progress = silent) -> Manifest:
 
 def remove(name: str) -> None:
     """Delete a collection, even a damaged one. Whoever has it open can go on reading it."""
-    pointer = pointers.place(name) / POINTER
-    if not pointer.exists():
-        raise pointers.missing(name)
+    pointer = pointers.published(name)
     with _changing():
         pointer.unlink(missing_ok=True)
         _sweep()
@@ -202,7 +201,8 @@ def _survey() -> dict[str, Manifest | str]:
 
 
 def _changing() -> FileLock:
-    pointers.root().mkdir(parents=True, exist_ok=True)
+    make_home()
+    pointers.root().mkdir(exist_ok=True)
     return FileLock(pointers.root() / ".lock")
 
 

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.sources.fetch.download import NOT_FOUND, Failure, Remote
-from varstar_dash.store.home import home
+from varstar_dash.store.home import make_home
 from varstar_dash.store.pointer import names
 from varstar_dash.words import first_few
 
@@ -61,8 +61,8 @@ class Download:
 @contextmanager
 def resumable(*request: object) -> Iterator[Download]:
     """Yield the folder of this `request`. It is deleted once its files are all imported."""
-    root = home() / "downloads"
-    root.mkdir(parents=True, exist_ok=True)
+    root = make_home() / "downloads"
+    root.mkdir(exist_ok=True)
     for old in root.glob("*/"):
         if time.time() - old.stat().st_mtime > _SHELF_LIFE:
             shutil.rmtree(old, ignore_errors=True)

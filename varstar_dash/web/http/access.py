@@ -2,8 +2,10 @@
 
 import hmac
 import ipaddress
+import os
 import re
 import secrets
+from pathlib import Path
 from urllib.parse import quote, urlencode
 
 from flask import Flask, Response, g, has_request_context, redirect, request
@@ -73,12 +75,13 @@ def _check_site() -> Response | None:
 
 def _check_token(settings: Settings) -> BaseResponse | None:
     if settings.token is None:
-        if settings.no_token or (is_local() and all(map(is_loopback, settings.allowed_hosts))):
+        unshared = all(map(is_loopback, settings.allowed_hosts))
+        if settings.no_token or (unshared and is_local() and _is_own_connection()):
             return None
         return refuse(
             403,
-            "This server was started for its own machine only. To share it, set VARSTAR_TOKEN, "
-            "or VARSTAR_NO_TOKEN=1 behind a proxy that signs people in.",
+            "This server was started for its own account on its own machine. To share it, set "
+            "VARSTAR_TOKEN, or VARSTAR_NO_TOKEN=1 behind a proxy that signs people in.",
         )
     name, value = _pass(settings.token)
     offered = _offered_token()
@@ -91,6 +94,21 @@ def _check_token(settings: Settings) -> BaseResponse | None:
     if by_header or _same(request.cookies.get(name, ""), value):
         return None if offered is None else redirect(_address_without_token(), 303)
     return sign_in_page(_address_without_token(), wrong=offered is not None)
+
+
+def _is_own_connection() -> bool:
+    """Whether the account that runs the server opened this connection, which Linux can tell."""
+    if not {"REMOTE_PORT", "SERVER_SOFTWARE"} & set(request.environ):
+        return True  # no server is in between: the application was called in its own process
+    ports = [str(request.environ.get(f"{end}_PORT")) for end in ("REMOTE", "SERVER")]
+    owners = set()
+    for table in Path("/proc/net").glob("tcp*"):
+        for line in table.read_text().splitlines()[1:]:
+            _, near, far, _, _, _, _, owner, _, inode, *_ = line.split()
+            # A socket that has been closed has no inode, and is listed as root's.
+            if inode != "0" and [str(int(end[-4:], 16)) for end in (near, far)] == ports:
+                owners.add(int(owner))
+    return owners == {os.getuid()}
 
 
 def _offered_token() -> str | None:

@@ -1,8 +1,6 @@
 """What is done to every response: security headers, browser caching and compression."""
 
-import base64
 import functools
-import hashlib
 import re
 
 from dash import Dash
@@ -23,7 +21,7 @@ def finish_responses(server: Flask, dashboard: Dash) -> None:
     prefix = dashboard.config.routes_pathname_prefix
     static_paths = (f"{prefix}_dash-component-suites/", f"{prefix}assets/")
     headers = {
-        "Content-Security-Policy": _content_policy(_inline_scripts(server, dashboard)),
+        "Content-Security-Policy": _content_policy(" ".join(dashboard.csp_hashes())),
         "Cross-Origin-Resource-Policy": "same-origin",
         "Referrer-Policy": "no-referrer",
         "X-Content-Type-Options": "nosniff",
@@ -39,10 +37,8 @@ def finish_responses(server: Flask, dashboard: Dash) -> None:
         return response
 
 
-def _content_policy(inline_scripts: list[str]) -> str:
+def _content_policy(hashes: str) -> str:
     """Nothing is loaded from, or sent to, another host."""
-    digests = (hashlib.sha256(script.encode()).digest() for script in inline_scripts)
-    hashes = " ".join(f"'sha256-{base64.b64encode(digest).decode()}'" for digest in digests)
     return "; ".join(
         [
             "default-src 'self' data: blob:",
@@ -56,12 +52,6 @@ def _content_policy(inline_scripts: list[str]) -> str:
             "frame-ancestors 'self'",
         ]
     )
-
-
-def _inline_scripts(server: Flask, dashboard: Dash) -> list[str]:
-    with server.test_request_context(dashboard.config.routes_pathname_prefix):
-        scripts = re.findall(r"<script([^>]*)>(.*?)</script>", dashboard.index(), re.DOTALL)
-    return [code for attributes, code in scripts if code and "json" not in attributes]
 
 
 def _cache_control(response: Response) -> str:

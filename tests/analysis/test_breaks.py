@@ -7,7 +7,7 @@ import pytest
 import varstar_dash as vd
 from varstar_dash.science.photometry import Photometry
 from varstar_dash.sources.pipeline.build import build_collection
-from varstar_dash.sources.pipeline.chunks import Series
+from varstar_dash.sources.pipeline.chunks import StarBand
 from varstar_dash.store.manifest import Origin
 
 
@@ -25,7 +25,7 @@ def survey(second_harmonic, stars=400):
     angle = 2 * np.pi * time / 10 ** log_period[:, None]
     mag = 15 - 0.2 * (np.cos(angle) + ratio[:, None] * np.cos(2 * angle + 0.8))
     mag += rng.normal(0, 0.005, mag.shape)
-    series = [Series(row, "I", Photometry(time, mag[row])) for row in range(stars)]
+    series = [StarBand(row, "I", Photometry(time, mag[row])) for row in range(stars)]
     catalogue = pd.DataFrame({"id": range(stars), "period": 10**log_period, "epoch": 0.0})
     return build_collection("planted", catalogue, [lambda: series], origin=Origin()).select()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.nested import Bands, write_nested
+from varstar_dash.formats.nested import ByBand, write_nested
 from varstar_dash.formats.saving import replacing
 from varstar_dash.progress import Progress, silent
 from varstar_dash.store.collection import Collection
@@ -42,9 +42,9 @@ def export(
 
 def _batches(
     collection: Collection, progress: Progress
-) -> Iterator[tuple[pd.DataFrame, list[Bands]]]:
+) -> Iterator[tuple[pd.DataFrame, list[ByBand]]]:
     stars, total = collection.stars, len(collection)
-    batch: list[Bands] = []
+    batch: list[ByBand] = []
     points = 0
     for row in range(total):
         batch.append(collection.photometry(row))

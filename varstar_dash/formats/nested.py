@@ -20,11 +20,11 @@ _FIELDS = "time", "mag", "magerr", "band"
 _ABOUT = b"varstar_dash"
 _BATCH_STARS = 200
 
-Bands = Mapping[str, Photometry]
+ByBand = Mapping[str, Photometry]
 
 
 def write_nested(
-    file: BinaryIO, batches: Iterable[tuple[pd.DataFrame, list[Bands]]], about: Mapping[str, Any]
+    file: BinaryIO, batches: Iterable[tuple[pd.DataFrame, list[ByBand]]], about: Mapping[str, Any]
 ) -> None:
     """Write each batch of stars and their photometry as a row group, with `about` as JSON."""
     tables = (_nested_table(*batch) for batch in batches)
@@ -36,7 +36,7 @@ def write_nested(
             writer.write_table(table)
 
 
-def _nested_table(stars: pd.DataFrame, photometry: list[Bands]) -> pa.Table:
+def _nested_table(stars: pd.DataFrame, photometry: list[ByBand]) -> pa.Table:
     series = [(band, points) for bands in photometry for band, points in bands.items()]
     lengths = [len(points) for _, points in series]
     errors = (np.full(len(p), np.nan) if p.err is None else p.err for _, p in series)

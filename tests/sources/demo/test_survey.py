@@ -7,7 +7,7 @@ from varstar_dash.classes import GALAXIES, OGLE_CLASSES
 from varstar_dash.sources.demo.populations import draw_catalogue, survey_counts
 from varstar_dash.sources.demo.survey import build_demo
 from varstar_dash.sources.pipeline.build import build_collection
-from varstar_dash.sources.pipeline.chunks import Series
+from varstar_dash.sources.pipeline.chunks import StarBand
 from varstar_dash.store.manifest import Origin
 
 
@@ -99,7 +99,7 @@ def test_the_photometry_has_seasons_honest_errors_and_the_catalogues_means(demo)
 
 def import_own(demo, name):
     star = demo.stars.iloc[:1][["id", "period"]]
-    series = [Series(0, "I", demo.photometry(0)["I"])]
+    series = [StarBand(0, "I", demo.photometry(0)["I"])]
     return build_collection(name, star, [lambda: series], origin=Origin()).key
 
 

@@ -19,7 +19,7 @@ from varstar_dash.formats.tables.cells import Table, name_key
 from varstar_dash.formats.tables.reader import read_table
 from varstar_dash.progress import Progress, silent
 from varstar_dash.sources.curves.files import match_files, read_files
-from varstar_dash.sources.curves.stars import BandChoice, Bands, Star, read_bands, series_of
+from varstar_dash.sources.curves.stars import BandChoice, Bands, ListedStar, read_bands, series_of
 from varstar_dash.sources.pipeline.build import build_collection
 from varstar_dash.sources.pipeline.chunks import Chunk
 from varstar_dash.store.collection import Collection
@@ -39,7 +39,7 @@ _Columns = Mapping[str, str | None]
 
 
 @dataclass(frozen=True)
-class _Photometry:
+class _Matched:
     """Each catalogue row that has photometry, and the names of photometry that has no row."""
 
     rows: Iterator[tuple[int, Bands | Callable[[], Bands]]]
@@ -113,12 +113,12 @@ def import_curves(
 
 def _find_photometry(
     path: Path, listing: Catalogue, columns: _Columns, *, beside: Path
-) -> _Photometry:
+) -> _Matched:
     if path.is_dir():
         files, strays = match_files(path, listing.stars)
         ids = listing.stars["id"].tolist()
         rows = sorted(files, key=ids.__getitem__)
-        return _Photometry(
+        return _Matched(
             ((row, partial(read_files, ids[row], files[row], columns)) for row in rows),
             [str(stray.relative_to(path)) for stray in strays if stray != beside],
         )
@@ -134,7 +134,7 @@ def _rows_by_id(listing: Catalogue) -> dict[str, int]:
 
 def _from_long_table(
     table: Table, listing: Catalogue, columns: _Columns, *, is_catalogue: bool = False
-) -> _Photometry:
+) -> _Matched:
     shared = table.find(listing.id_column) if table.has_header else None
     if shared and not is_catalogue and len(table.categories(shared)[1]) == len(table):
         shared = None  # here it numbers the points
@@ -156,14 +156,14 @@ def _from_long_table(
             )
         rows = dict.fromkeys(map(name_key, curves.stars), 0)
     known = sorted(star for star in curves.stars if name_key(star) in rows)
-    return _Photometry(
+    return _Matched(
         ((rows[name_key(star)], read_bands(curves, star)) for star in known),
         [star or "(no id)" for star in curves.stars if name_key(star) not in rows],
         curves.simulated,
     )
 
 
-def _from_nested(file: NestedFile, listing: Catalogue, columns: _Columns) -> _Photometry:
+def _from_nested(file: NestedFile, listing: Catalogue, columns: _Columns) -> _Matched:
     plain, rows = file.stars(), _rows_by_id(listing)
     id_column = plain.find(listing.id_column) or read_catalogue(plain, only=["id"]).id_column
     ids = plain.text(id_column)
@@ -185,15 +185,17 @@ def _from_nested(file: NestedFile, listing: Catalogue, columns: _Columns) -> _Ph
                     yield row, found
 
     simulated = is_simulated(plain) or bool(file.about.get("simulated"))
-    return _Photometry(each(), strays, simulated, file.about)
+    return _Matched(each(), strays, simulated, file.about)
 
 
-def _stars(catalogue: pd.DataFrame, found: _Photometry) -> Iterator[Star]:
+def _stars(catalogue: pd.DataFrame, found: _Matched) -> Iterator[ListedStar]:
     period, epoch = (catalogue[column].to_numpy(float) for column in ("period", "epoch"))
-    return (Star(row, float(period[row]), float(epoch[row]), source) for row, source in found.rows)
+    return (
+        ListedStar(row, float(period[row]), float(epoch[row]), source) for row, source in found.rows
+    )
 
 
-def _chunks(stars: Iterator[Star], choice: BandChoice) -> Iterator[Chunk]:
+def _chunks(stars: Iterator[ListedStar], choice: BandChoice) -> Iterator[Chunk]:
     batch, searches = [], 0
     for star in stars:
         batch.append(star)
@@ -205,7 +207,7 @@ def _chunks(stars: Iterator[Star], choice: BandChoice) -> Iterator[Chunk]:
         yield partial(series_of, batch, choice)
 
 
-def _provenance(table: Path, path: Path, listing: Catalogue, found: _Photometry) -> dict[str, str]:
+def _provenance(table: Path, path: Path, listing: Catalogue, found: _Matched) -> dict[str, str]:
     notes = {"Source": f"The catalogue {table}" + f", with photometry in {path}" * (path != table)}
     if found.about and path == table:
         notes["Source"] = f"{path}, an export of the collection {found.about.get('name')}"

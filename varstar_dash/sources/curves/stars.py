@@ -9,7 +9,7 @@ from varstar_dash.classes import UNKNOWN
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.curves.reader import CurveTable, best_band, match_name
 from varstar_dash.science.photometry import Photometry
-from varstar_dash.sources.pipeline.chunks import Series
+from varstar_dash.sources.pipeline.chunks import StarBand
 
 ANY_BAND = "any"
 
@@ -34,7 +34,7 @@ class Bands:
 
 
 @dataclass(frozen=True)
-class Star:
+class ListedStar:
     """A row of the catalogue, and its photometry or how to read it. What is not known is NaN."""
 
     row: int
@@ -106,7 +106,7 @@ def read_bands(curves: CurveTable, star: str, *, unnamed: str = "") -> Bands:
     return Bands(points, dropped, simulated=curves.simulated)
 
 
-def series_of(stars: list[Star], choice: BandChoice) -> Iterator[Series]:
+def series_of(stars: list[ListedStar], choice: BandChoice) -> Iterator[StarBand]:
     """Read `stars` and search for the periods that they lack. This is an import's chunk."""
     for star in stars:
         bands = star.read()
@@ -117,7 +117,7 @@ def series_of(stars: list[Star], choice: BandChoice) -> Iterator[Series]:
                 raise VarstarError(points)
             period, epoch, remarks = _ephemeris(star, points, settled=bands.settled)
         except VarstarError as error:
-            yield Series(star.row, UNKNOWN, str(error))
+            yield StarBand(star.row, UNKNOWN, str(error))
             continue
         name = main or (choice.band if choice.by_user else UNKNOWN)
         source = "an unnamed band (--band names it)" if name == UNKNOWN else f"band {name}"
@@ -125,17 +125,17 @@ def series_of(stars: list[Star], choice: BandChoice) -> Iterator[Series]:
         remarks += (*bands.remarks, f"Curves from {source}")
         remarks += tuple(f"Band {other} left out, as unreadable or too short" for other in lost)
         dropped = bands.dropped.get(main, 0)
-        yield Series(
+        yield StarBand(
             star.row, name, points, dropped=dropped, period=period, epoch=epoch, remarks=remarks
         )
         for other, points in bands.points.items():
             if other != main and not isinstance(points, str):
                 dropped = bands.dropped.get(other, 0)
-                yield Series(star.row, other or UNKNOWN, points, main=False, dropped=dropped)
+                yield StarBand(star.row, other or UNKNOWN, points, main=False, dropped=dropped)
 
 
 def _ephemeris(
-    star: Star, points: Photometry, *, settled: bool
+    star: ListedStar, points: Photometry, *, settled: bool
 ) -> tuple[float, float, tuple[str, ...]]:
     """Return the period, the epoch (NaN to measure it) and remarks on where they come from."""
     period, epoch, remarks = star.period, star.epoch, []

@@ -14,7 +14,7 @@ from varstar_dash.science.photometry import Photometry
 from varstar_dash.sources.demo.populations import draw_catalogue, survey_counts
 from varstar_dash.sources.demo.shapes import variation
 from varstar_dash.sources.pipeline.build import build_collection
-from varstar_dash.sources.pipeline.chunks import Chunk, Series
+from varstar_dash.sources.pipeline.chunks import Chunk, StarBand
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.manifest import Origin
 from varstar_dash.store.registry import require_free
@@ -80,7 +80,7 @@ def _pointings(
             yield partial(_observe, catalogue.iloc[rows[start : start + size]], points, with_v)
 
 
-def _observe(stars: pd.DataFrame, points: tuple[int, int], with_v: bool) -> Iterator[Series]:
+def _observe(stars: pd.DataFrame, points: tuple[int, int], with_v: bool) -> Iterator[StarBand]:
     rng = np.random.default_rng([_SEED, stars.index[0]])
     i_count = int(rng.integers(*points, endpoint=True))
     v_count = int(with_v * _V_SHARE * i_count)
@@ -98,7 +98,7 @@ def _observe(stars: pd.DataFrame, points: tuple[int, int], with_v: bool) -> Iter
         mag, err = _measure(true, band, rng)
         times = time[nights]
         for row, star_mag, star_err in zip(stars.index[seen], mag, err, strict=True):
-            yield Series(row, band, Photometry(times, star_mag, star_err), main=band == "I")
+            yield StarBand(row, band, Photometry(times, star_mag, star_err), main=band == "I")
 
 
 def _observing_times(count: int, ra: float, rng: np.random.Generator) -> NDArray[np.float64]:

@@ -14,7 +14,7 @@ from varstar_dash.formats.ogle.tar_stream import archived_files
 from varstar_dash.progress import Progress, silent
 from varstar_dash.sources.ogle.citations import citations_for
 from varstar_dash.sources.pipeline.build import build_collection
-from varstar_dash.sources.pipeline.chunks import Chunk, Series
+from varstar_dash.sources.pipeline.chunks import Chunk, StarBand
 from varstar_dash.sources.walking import walk
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.manifest import Origin
@@ -165,7 +165,7 @@ def _chunks(files: Iterable[_File]) -> Iterator[Chunk]:
         yield partial(_read_files, batch)
 
 
-def _read_files(files: list[_File]) -> Iterator[Series]:
+def _read_files(files: list[_File]) -> Iterator[StarBand]:
     for row, band, name, size, source in files:
         try:
             if size > _LARGEST_FILE:
@@ -178,6 +178,6 @@ def _read_files(files: list[_File]) -> Iterator[Series]:
                 "import, and let every Dask worker see them at that path."
             ) from error
         except (VarstarError, PermissionError) as error:
-            yield Series(row, band, str(error), main=band == "I")
+            yield StarBand(row, band, str(error), main=band == "I")
         else:
-            yield Series(row, band, photometry, main=band == "I", dropped=dropped)
+            yield StarBand(row, band, photometry, main=band == "I", dropped=dropped)

@@ -23,7 +23,7 @@ _SERIES_RECORD = np.dtype(
 
 
 @dataclass(frozen=True)
-class Series:
+class StarBand:
     """One star's photometry in one band, or the reason why it cannot be read."""
 
     row: int
@@ -42,7 +42,7 @@ class Series:
     """What the user should know about this star, worded alike for all stars that it applies to."""
 
 
-Chunk = Callable[[], Iterable[Series]]
+Chunk = Callable[[], Iterable[StarBand]]
 """Reads or simulates some hundreds of series. It must pickle, to go to a cluster."""
 
 
@@ -121,8 +121,8 @@ def _given(override: float | None, listed: float) -> float:
 
 
 def _batches(
-    entries: list[tuple[Series, Photometry]],
-) -> Iterator[tuple[list[Series], np.ndarray, Segments]]:
+    entries: list[tuple[StarBand, Photometry]],
+) -> Iterator[tuple[list[StarBand], np.ndarray, Segments]]:
     ends = np.cumsum([len(points) for _, points in entries])
     start = 0
     for stop in (np.flatnonzero(np.diff(ends // _BATCH_POINTS, append=-1)) + 1).tolist():
@@ -132,7 +132,7 @@ def _batches(
 
 
 def _fit(
-    batch: list[Series], points: Photometry, parts: Segments, listed: Ephemerides, fitted: Fitted
+    batch: list[StarBand], points: Photometry, parts: Segments, listed: Ephemerides, fitted: Fitted
 ) -> np.ndarray:
     """Add the batch's stars to `fitted`, and return a mask of the points that their fits kept."""
     rows = np.array([series.row for series in batch])
@@ -161,7 +161,7 @@ def _fit(
 
 
 def _raw_points(
-    batch: list[Series], values: np.ndarray, parts: Segments, kept: np.ndarray
+    batch: list[StarBand], values: np.ndarray, parts: Segments, kept: np.ndarray
 ) -> RawPoints:
     records = np.empty(len(batch), _SERIES_RECORD)
     records["row"] = [series.row for series in batch]

@@ -50,7 +50,8 @@
         if (error.name === "AbortError") throw error;
         if (pause === null) {
           announce(`The server is not answering. ${STALE}`);
-          throw error;
+          // On a network error Dash would leave a callback's signs of waiting in place.
+          return new Response(null, { status: 503 });
         }
       }
       await new Promise((resume) => setTimeout(resume, pause));
@@ -58,5 +59,5 @@
   }
 
   window.fetch = (address, options) =>
-    (String(address).includes("_dash-update-component") ? persist : plainFetch)(address, options);
+    (/_dash-update-component|_upload$/.test(address) ? persist : plainFetch)(address, options);
 })();

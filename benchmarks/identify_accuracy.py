@@ -10,7 +10,7 @@ import click
 import numpy as np
 import pandas as pd
 
-from varstar_dash.analysis.identify.reference import describe, train_reference
+from varstar_dash.analysis.identify.reference import shape_features, train_reference
 from varstar_dash.classes import OGLE_CLASSES
 from varstar_dash.science.periods.search import find_period
 from varstar_dash.science.shape import fit_shape
@@ -76,7 +76,7 @@ def classified(collection, stars, found=None):
             for trial, case in cases.items():
                 shapes.setdefault(trial, {})[row] = fit_shape(*case)
         for trial, by_row in shapes.items():
-            described = np.vstack([describe(shape) for shape in by_row.values()])
+            described = np.vstack([shape_features(shape) for shape in by_row.values()])
             chances = reference.classifier.probabilities(described)
             frame = pd.DataFrame(chances, list(by_row), list(reference.classes))
             if trial == "catalogue period":

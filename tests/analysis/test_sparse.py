@@ -12,6 +12,7 @@ from varstar_dash.analysis.identify.cv_score import cv_model
 from varstar_dash.analysis.spectra import classification as spectra_classification
 from varstar_dash.analysis.spectra.classification import classify, sweep
 from varstar_dash.analysis.spectra.sample import SpectraSample
+from varstar_dash.formats.spectra.reader import read_spectrum
 
 BALMER = {"Hα": 6564.6, "Hβ": 4862.7, "Hγ": 4341.7, "Hδ": 4102.9}
 
@@ -128,9 +129,11 @@ def test_the_demo_is_marked_simulated_and_shows_the_balmer_lines(demo_spectra):
 def test_a_new_spectrum_is_placed_among_the_reference(sdss, real_data):
     model, folder = cv_model(sdss), real_data / "spectrum-files"
     for name in "lamost_image/spec-55862-B6212_sp06-250.fits", "iraf_wcs/hr2421.fit":
-        assert model.score(folder / name).probability < 0.2
+        assert model.score(read_spectrum(folder / name)).probability < 0.2
     row = model.reference["spc1"].where(model.reference["class"] == "CV").idxmax()
     pixels = np.c_[sdss.wavelength((3900, 9100)), sdss.flux((3900, 9100))[row] * 1e17]
-    score = model.score(("cv.txt", "\n".join(f"{w} {f}" for w, f in pixels).encode()))
+    score = model.score(
+        read_spectrum(("cv.txt", "\n".join(f"{w} {f}" for w, f in pixels).encode()))
+    )
     assert score.probability > 0.8
     np.testing.assert_allclose(score.spc, model.reference.filter(like="spc").loc[row], atol=1e-6)

@@ -1,7 +1,7 @@
 """`varstar-dash identify`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
@@ -9,14 +9,20 @@ from varstar_dash.cli.common import json_option, print_json, progress_bars
 from varstar_dash.cli.tables import out_option, write_out
 
 if TYPE_CHECKING:
+    from varstar_dash.analysis.identify.files import IdentifyOptions
     from varstar_dash.analysis.identify.identification import Identification
+    from varstar_dash.analysis.identify.pipeline import Result
 
 
 @click.command()
 @click.argument("files", nargs=-1, required=True)
 @click.option("--reference", required=True, help="The collection to compare with.")
 @click.option("--period", type=float, help="Fold on this period, in days, and do not search.")
-@click.option("--epoch", type=float, help="The time of phase 0.  [default: measured]")
+@click.option(
+    "--epoch",
+    type=float,
+    help="The time of phase 0: a full Julian date, or on the file's scale.  [default: measured]",
+)
 @click.option(
     "--shortest", default=0.05, show_default=True, help="Shortest period to search, days."
 )
@@ -31,7 +37,11 @@ if TYPE_CHECKING:
 @out_option("file")
 @json_option
 def identify(
-    files: tuple[str, ...], reference: str, out: Path | None, as_json: bool, **options: Any
+    files: tuple[str, ...],
+    reference: str,
+    out: Path | None,
+    as_json: bool,
+    **options: "Unpack[IdentifyOptions]",
 ) -> None:
     """Find the period and class of the star in each light-curve file.
 
@@ -39,17 +49,17 @@ def identify(
     A file that cannot be used is reported, the others go on, and the exit status is then 1.
     """
     from varstar_dash.analysis.identify import files as analysis
-    from varstar_dash.progress import silent
+    from varstar_dash.analysis.identify.pipeline import Failure
     from varstar_dash.store.opening import open_collection
 
     collection = open_collection(reference)
     with progress_bars() as bars:
-        progress = bars if len(files) > 3 else silent
-        results = analysis.identify(files, collection, progress=progress, **options)
-    failures = [result for result in results if isinstance(result, analysis.Failure)]
+        shown: IdentifyOptions = {**options, "progress": bars} if len(files) > 3 else options
+        results = analysis.identify(files, collection, **shown)
+    failures = [result for result in results if isinstance(result, Failure)]
     if as_json:
         print_json([result.as_dict() for result in results])
-    elif reports := [_report(r) for r in results if not isinstance(r, analysis.Failure)]:
+    elif reports := [_report(r) for r in results if not isinstance(r, Failure)]:
         click.echo("\n\n".join(reports))
     for failure in failures:
         click.echo(f"Error: {failure.error}", err=True)
@@ -60,17 +70,16 @@ def identify(
         raise SystemExit(1)
 
 
-def _report(result: Any) -> str:
+def _report(result: "Result") -> str:
     from varstar_dash.analysis.identify.identification import Identification, percent
 
     if isinstance(result, Identification):
-        lines, notes = _curve_lines(result), (*result.warnings, *result.light_curve.notes)
+        lines = _curve_lines(result)
     else:
         scores = ", ".join(f"{value:.4f}" for value in result.score.spc)
         lines = {"CV score": percent(result.score.probability), "SPC 1–3": scores}
-        notes = result.score.notes
     facts = [f"  {key:11}{text}" for key, text in lines.items()]
-    return "\n".join([result.file, *facts, *(f"  ! {note}" for note in notes)])
+    return "\n".join([result.file, *facts, *(f"  ! {note}" for note in result.notes)])
 
 
 def _curve_lines(result: "Identification") -> dict[str, str]:

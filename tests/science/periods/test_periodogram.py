@@ -30,7 +30,7 @@ def test_power_matches_astropy_across_the_seams_of_chunks(series, monkeypatch):
 def test_harmonic_sums_peak_where_the_plain_sums_do():
     power = np.random.default_rng(1).exponential(size=64 * 300).astype(np.float32)
     power[:200] = power[-200:] = 0
-    found = periodogram.Spectrum(1.0, power).harmonic_peaks(1, harmonics=32)
+    found = periodogram.PowerSpectrum(1.0, power).harmonic_peaks(1, harmonics=32)
     for terms, frequency in zip((2, 4, 8, 16, 32), found, strict=True):
         assert frequency * terms == pytest.approx(slow.harmonic_sum(power, terms).argmax(), abs=0.5)
 

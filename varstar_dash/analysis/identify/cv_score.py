@@ -1,7 +1,7 @@
 """Place a new spectrum among a collection's: its sparse components, and whether it is a CV."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,14 @@ from varstar_dash.analysis.spectra.classification import obstacle, tuned_feature
 from varstar_dash.analysis.spectra.sample import SparseOptions, SpectraSample
 from varstar_dash.analysis.spectra.sparse import sparse_spectra
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.source import Source
-from varstar_dash.formats.spectra.reader import read_spectrum
+from varstar_dash.formats.spectra.reader import Spectrum
 from varstar_dash.progress import Progress, silent
 from varstar_dash.science.spectra.classifier import inner_folds, tuned_svm
 from varstar_dash.science.spectra.grid import centre, normalise
 from varstar_dash.store.spectra import CV, SpectraCollection
+
+if TYPE_CHECKING:
+    from sklearn.calibration import CalibratedClassifierCV
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +41,10 @@ class CvModel:
     reference: pd.DataFrame
     mean: np.ndarray
     components: np.ndarray
-    classifier: Any  # scikit-learn's
+    classifier: "CalibratedClassifierCV"
 
-    def score(self, source: Source) -> CvScore:
-        """Read a spectrum from a path or a (name, bytes) pair, and place it."""
+    def score(self, spectrum: Spectrum) -> CvScore:
         collection, wavelength = self.sample.collection, self.sample.wavelength
-        spectrum = read_spectrum(source)
         raw = spectrum.on_grid(collection.span)[None]
         flux = normalise(raw)[0]
         features, _ = tuned_features(raw, self.sample)

@@ -1,15 +1,14 @@
 """What one light curve turns out to be, judged against a reference."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
+from varstar_dash.analysis.identify.epochs import on_own_scale
 from varstar_dash.analysis.identify.reference import Reference
-from varstar_dash.errors import VarstarError
 from varstar_dash.formats.curves.reader import LightCurve
-from varstar_dash.science.periods.search import PeriodSearch, find_period
+from varstar_dash.science.periods.search import PeriodSearch
 from varstar_dash.science.shape import Shape, fit_shape
 
 NO_PERIOD = "No significant period"
@@ -19,23 +18,30 @@ _NEIGHBOURS = 6
 _FEW_POINTS = 50
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Identification:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Judgement:
     """With no significant period there is no shape and no class.
 
     `search` is None when the period was given. `warnings` qualify the class and never replace it.
-    `simulated` is about the reference.
+    `content_id` and `simulated` are about the reference.
     """
 
-    file: str
-    light_curve: LightCurve
     reference: str
+    content_id: str
     simulated: bool
     search: PeriodSearch | None
     shape: Shape | None = None
     probabilities: dict[str, float] = field(default_factory=dict)
     nearest: pd.DataFrame = field(default_factory=pd.DataFrame)
     warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Identification(Judgement):
+    """A judgement with the light curve that it is of."""
+
+    file: str
+    light_curve: LightCurve
 
     @property
     def period(self) -> float | None:
@@ -61,7 +67,12 @@ class Identification:
         """Whether the star is unlike anything in the reference."""
         return UNLIKE in self.warnings
 
-    def as_dict(self) -> dict[str, Any]:
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The warnings, and then what the reader had to say."""
+        return *self.warnings, *self.light_curve.notes
+
+    def as_dict(self) -> dict[str, object]:
         """Return the result as `identify --json` prints it."""
         return {
             "file": self.file,
@@ -74,13 +85,14 @@ class Identification:
             "unlike": self.unlike,
             "warnings": list(self.warnings),
             "reference": self.reference,
+            "content_id": self.content_id,
             "simulated": self.simulated,
             "nearest": self.nearest.to_dict("records"),
             "search": self.search.as_dict() if self.search else None,
             "read": self.light_curve.as_dict(),
         }
 
-    def as_row(self) -> dict[str, Any]:
+    def as_row(self) -> dict[str, object]:
         """Return the result as one row of a table."""
         whole, read = self.as_dict(), self.light_curve
         return {
@@ -95,7 +107,8 @@ class Identification:
             "unlike": self.unlike,
             "nearest": None if self.nearest.empty else self.nearest["id"].iloc[0],
             "reference": self.reference,
-            "notes": " ".join([*self.warnings, *read.notes]),
+            "content_id": self.content_id,
+            "notes": " ".join(self.notes),
             **({"simulated": True} if self.simulated or read.simulated else {}),
         }
 
@@ -117,33 +130,22 @@ def percent(probability: float) -> str:
     return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else f"{probability:.0%}"
 
 
-def search_period(curve: LightCurve, shortest: float, longest: float) -> PeriodSearch:
-    """Run `find_period`, naming the file if it cannot be searched."""
-    try:
-        return find_period(curve.photometry, shortest=shortest, longest=longest)
-    except VarstarError as error:
-        raise VarstarError(f"{curve.name}: {error}") from error
-
-
 def judge(
-    file: str,
-    curve: LightCurve,
-    reference: Reference,
-    period: float | PeriodSearch,
-    epoch: float | None = None,
-) -> Identification:
+    curve: LightCurve, reference: Reference, period: float | PeriodSearch, epoch: float | None
+) -> Judgement:
     """Fold on a given or a found period, and compare the result with the reference."""
     search = period if isinstance(period, PeriodSearch) else None
     days = period.period if isinstance(period, PeriodSearch) else period
-    common = file, curve, reference.collection.name, reference.collection.simulated, search
+    given, epoch = epoch, None if epoch is None else on_own_scale(epoch, curve)
+    known = reference.collection
+    unfolded = Judgement(
+        reference=known.name, content_id=known.key, simulated=known.simulated, search=search
+    )
     if search and not search.significant:
         warning = f"{NO_PERIOD}. The best, {days:.7g} d, could be chance."
-        return Identification(*common, warnings=(warning,))
+        return replace(unfolded, warnings=(warning,))
 
-    try:
-        shape = fit_shape(curve.photometry, days)
-    except VarstarError as error:
-        raise VarstarError(f"{curve.name}: {error}") from error
+    shape = fit_shape(curve.photometry, days)
     probabilities = reference.probabilities(shape)
     name = next(iter(probabilities), None)
     same_band = bool(curve.band) and str(curve.band).casefold() == str(reference.band).casefold()
@@ -151,14 +153,22 @@ def judge(
     warnings = _warnings(curve, shape, reference, search, same_band)
     if nearest["distance"].iloc[0] > reference.reach(name):
         warnings.insert(0, UNLIKE)
+    if epoch != given:
+        warnings.append(f"The epoch JD {given:.12g} is {epoch:.5f} on the file's scale.")
 
     if epoch is None:
         # Mid-span, an error in the period does not move the epoch.
-        dip = name in reference.eclipsing
+        dip = shape.shift / len(shape.smooth) if name in reference.eclipsing else 0
         cycles = round((np.median(curve.photometry.time) - shape.epoch) / days)
-        epoch = shape.epoch + days * (cycles + dip * shape.shift / len(shape.smooth))
+        epoch = shape.epoch + days * (cycles + dip)
     shape = fit_shape(curve.photometry, days, float(epoch))
-    return Identification(*common, shape, probabilities, nearest, tuple(warnings))
+    return replace(
+        unfolded,
+        shape=shape,
+        probabilities=probabilities,
+        nearest=nearest,
+        warnings=tuple(warnings),
+    )
 
 
 def _warnings(

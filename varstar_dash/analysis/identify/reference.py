@@ -27,9 +27,11 @@ class Reference:
     """Made by `train_reference`. Without two classes to tell apart, `classifier` is None.
 
     The `eclipsing` classes are those that the collection folds with minimum light at phase 0.
+    `key` names the stars that it was trained on.
     """
 
     collection: Collection
+    key: str
     classes: tuple[str, ...]
     classifier: classifier.Classifier | None
     band: str | None
@@ -47,7 +49,7 @@ class Reference:
         """Return each class's probability, the likeliest first."""
         if self.classifier is None:
             return {}
-        (row,) = self.classifier.probabilities(describe(shape))
+        (row,) = self.classifier.probabilities(shape_features(shape))
         return {self.classes[i]: float(row[i]) for i in np.argsort(-row, kind="stable")}
 
     def reach(self, name: str | None) -> float:
@@ -79,7 +81,7 @@ class Reference:
         return found.astype(names).assign(distance=distance[best])
 
 
-def describe(shape: Shape) -> np.ndarray:
+def shape_features(shape: Shape) -> np.ndarray:
     """Return one star's features, shape (1, m)."""
     aligned = align(shape.smooth, shape.shift)[None]
     return classifier.features(aligned, np.array([shape.period]), np.array([shape.amplitude]))
@@ -102,7 +104,7 @@ def train_reference(stars: Collection | Sample) -> Reference:
             f"{collection.name!r} cannot give a class: that takes two classes of at least "
             f"{classifier.FOLDS} stars each. Choose a reference with known classes."
         )
-        return Reference(collection, (), None, band, (note,))
+        return Reference(collection, sample.key, (), None, band, (note,))
 
     rng = np.random.default_rng(0)
     members = [sample.rows[(labels == name).to_numpy()] for name in classes]
@@ -117,7 +119,7 @@ def train_reference(stars: Collection | Sample) -> Reference:
     dip_first = np.bincount(codes, curves[:, 0]) > 0.6 * np.bincount(codes)
     eclipsing = frozenset(np.compress(dip_first, classes).tolist())
     notes = _unlearnt(counts, classes)
-    return Reference(collection, tuple(classes), trained, band, notes, eclipsing)
+    return Reference(collection, sample.key, tuple(classes), trained, band, notes, eclipsing)
 
 
 def _unlearnt(counts: pd.Series, classes: list[str]) -> tuple[str, ...]:

@@ -7,8 +7,8 @@ binaries dip briefly and symmetrically.
 
 import numpy as np
 
-from varstar_dash.science.periods.fit import Fit, Fitter
-from varstar_dash.science.periods.series import Series
+from varstar_dash.science.periods.fit import Fitter, HarmonicFit
+from varstar_dash.science.periods.series import WeightedSeries
 
 _DEEPEST_TWIN_ECLIPSE = 0.75
 """Of two equal eclipses, neither can hide more than half the light."""
@@ -16,7 +16,7 @@ _DEEPEST_TRANSIT = 0.03
 """A shallower dip is likelier a planet's, which has no twin."""
 
 
-def true_period(fitter: Fitter, best: Fit) -> tuple[Fit, Fit | None]:
+def true_period(fitter: Fitter, best: HarmonicFit) -> tuple[HarmonicFit, HarmonicFit | None]:
     """Return the fit at the star's own period, and the fit at half of it if that is as good."""
     base = _shortest_repeat(fitter, best)
     if 2 / base.frequency > fitter.series.span:
@@ -34,7 +34,7 @@ def true_period(fitter: Fitter, best: Fit) -> tuple[Fit, Fit | None]:
     return base, None
 
 
-def _hides_two_eclipses(series: Series, fit: Fit, alternation: float) -> bool:
+def _hides_two_eclipses(series: WeightedSeries, fit: HarmonicFit, alternation: float) -> bool:
     """Whether a fold with one eclipse is two laid over each other."""
     opposite, anywhere = _secondary(series, fit)
     if anywhere > 6:
@@ -45,7 +45,7 @@ def _hides_two_eclipses(series: Series, fit: Fit, alternation: float) -> bool:
     return alternation > 18 or (depth > _DEEPEST_TRANSIT and room > -0.2 and opposite < 4 * room)
 
 
-def _shortest_repeat(fitter: Fitter, fit: Fit) -> Fit:
+def _shortest_repeat(fitter: Fitter, fit: HarmonicFit) -> HarmonicFit:
     """Fit again at P/m, for the largest m whose harmonics hold most of the variation."""
     power = abs(fit.coefficients) ** 2
     m = max(m for m in range(1, len(power) + 1) if power[m - 1 :: m].sum() > 0.7 * power.sum())
@@ -55,23 +55,23 @@ def _shortest_repeat(fitter: Fitter, fit: Fit) -> Fit:
     return fitter.fit(m * fit.frequency, 2 * len(power) // m + 2)
 
 
-def _skewness(fit: Fit) -> float:
+def _skewness(fit: HarmonicFit) -> float:
     curve = fit.curve()
     return float(np.mean(curve**3) / curve.std() ** 3)
 
 
-def _asymmetry(fit: Fit) -> float:
+def _asymmetry(fit: HarmonicFit) -> float:
     """RMS of the part of the curve that is odd about its best mirror phase, over the total."""
     curve = fit.curve()
     mirrored = np.fft.irfft(np.fft.rfft(curve) ** 2).max() / (curve @ curve)
     return float(np.sqrt(max(1 - mirrored, 0) / 2))
 
 
-def _is_eclipse(fit: Fit) -> bool:
+def _is_eclipse(fit: HarmonicFit) -> bool:
     return _skewness(fit) > min(0.25 + 0.3 * np.ptp(fit.curve()) + 1.2 * _asymmetry(fit), 0.9)
 
 
-def _is_binary(base: Fit, double: Fit) -> bool:
+def _is_binary(base: HarmonicFit, double: HarmonicFit) -> bool:
     """Whether alternating minima are two eclipses, and not a pulsator's unequal cycles."""
     if np.ptp(base.curve()) > 1.0 and _skewness(base) < 0.9:
         return False
@@ -80,7 +80,7 @@ def _is_binary(base: Fit, double: Fit) -> bool:
     return _is_eclipse(base) or (unequal and _asymmetry(base) < 0.2 and double.repetition > 0.8)
 
 
-def _alternation(fitter: Fitter, fit: Fit) -> float:
+def _alternation(fitter: Fitter, fit: HarmonicFit) -> float:
     """χ² (2 degrees of freedom) of odd and even cycles differing in depth or in timing."""
     series, curve = fitter.series, fit.curve()
     cycles = series.time * fit.frequency
@@ -92,7 +92,7 @@ def _alternation(fitter: Fitter, fit: Fit) -> float:
     return float(pull / gram[2, 2] * len(series))
 
 
-def _secondary(series: Series, fit: Fit) -> tuple[float, float]:
+def _secondary(series: WeightedSeries, fit: HarmonicFit) -> tuple[float, float]:
     """Significance (σ) of a second dip as wide as the first: half a cycle on, and anywhere.
 
     It is sought in the points themselves, since a Fourier series rings beside a narrow eclipse.

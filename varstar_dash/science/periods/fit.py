@@ -11,7 +11,7 @@ import numpy as np
 import scipy.linalg
 
 from varstar_dash.science.periods.harmonics import RIDGE, harmonic_limit, log_evidence
-from varstar_dash.science.periods.series import Series
+from varstar_dash.science.periods.series import WeightedSeries
 
 _WALKS = 10.0 ** np.arange(-3.5, 3)
 """Variance that the walk gains between typical neighbours, in units of the white variance."""
@@ -20,7 +20,7 @@ _WALKS = 10.0 ** np.arange(-3.5, 3)
 class Noise:
     """White noise plus a random walk of a given strength; 0 is white noise alone."""
 
-    def __init__(self, series: Series, walk: float) -> None:
+    def __init__(self, series: WeightedSeries, walk: float) -> None:
         self.walk = walk
         self.weight = series.weight
         if not walk:
@@ -59,7 +59,7 @@ class Noise:
 
 
 @dataclass(frozen=True)
-class Fit:
+class HarmonicFit:
     """The model Σ Re(c_k exp(2πik · frequency · time)), with c_k = `coefficients[k - 1]`.
 
     `repetition` is the share of the gain in χ² that is left without the best single cycle: near
@@ -74,7 +74,7 @@ class Fit:
     residual: np.ndarray
     noise: Noise
 
-    def halved(self) -> "Fit":
+    def halved(self) -> "HarmonicFit":
         """The same model, counted as two equal halves of a cycle twice as long."""
         coefficients = np.kron(self.coefficients, [0, 1])
         frequency, error = self.frequency / 2, self.frequency_error / 2
@@ -88,7 +88,7 @@ class Fit:
 class Fitter:
     """Fits one series at any frequency. Evidence is relative to the best noise alone."""
 
-    def __init__(self, series: Series) -> None:
+    def __init__(self, series: WeightedSeries) -> None:
         self.series = series
         self.noises = [Noise(series, walk) for walk in (0, *_WALKS)]
         self.null = self.best_noise(series.value)
@@ -97,7 +97,7 @@ class Fitter:
     def best_noise(self, residual: np.ndarray) -> Noise:
         return max(self.noises, key=lambda noise: noise.log_likelihood(residual))
 
-    def detrended(self) -> Series:
+    def detrended(self) -> WeightedSeries:
         """The series without its drift over about a fifteenth of the span, if it has one."""
         series = self.series
         slow = Noise(series, max(len(series) / 15, 20) ** -2)
@@ -105,7 +105,7 @@ class Fitter:
             return series
         return series.with_value(series.value - slow.level(series.value[None])[0])
 
-    def fit(self, frequency: float, harmonics: int) -> Fit:
+    def fit(self, frequency: float, harmonics: int) -> HarmonicFit:
         """Fit with at most `harmonics` terms and take one Gauss-Newton step in frequency."""
         series, n = self.series, len(self.series)
         harmonics = min(harmonics, harmonic_limit(series))
@@ -132,7 +132,7 @@ class Fitter:
         step = np.clip(pull / leverage, *np.array([-0.25, 0.25]) / series.span / len(order))
         error = scatter / np.sqrt(max(n - len(gram), 1)) / leverage
         repetition = self._repetition(1 / frequency, residual, noise)
-        return Fit(
+        return HarmonicFit(
             float(frequency + step),
             float(error),
             coefficients,

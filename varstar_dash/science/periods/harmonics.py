@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.fft
 
-from varstar_dash.science.periods.series import Series
+from varstar_dash.science.periods.series import WeightedSeries
 
 MAX_HARMONICS = 32
 RIDGE = 1e-5
@@ -30,7 +30,7 @@ class Trials:
         return Trials(self.frequency[index], self.evidence[index], self.harmonics[index])
 
 
-def harmonic_limit(series: Series) -> int:
+def harmonic_limit(series: WeightedSeries) -> int:
     return int(np.clip(len(series) // 6, 1, MAX_HARMONICS))
 
 
@@ -45,7 +45,7 @@ def log_evidence(unexplained: np.ndarray, terms: np.ndarray, points: int) -> np.
     return 0.5 * (free * np.log1p(g) - (points - 1) * np.log1p(g * unexplained))
 
 
-def unexplained_share(series: Series, frequency: np.ndarray, harmonics: int) -> np.ndarray:
+def unexplained_share(series: WeightedSeries, frequency: np.ndarray, harmonics: int) -> np.ndarray:
     """Share of the variance left by 1...`harmonics` harmonics at each frequency; shape (m, H).
 
     The normal equations need only the Fourier transforms of the weights and the data, binned in
@@ -74,14 +74,14 @@ def unexplained_share(series: Series, frequency: np.ndarray, harmonics: int) -> 
     return 1 - explained[:, 2::2] / total
 
 
-def judge(series: Series, frequency: np.ndarray, harmonics: int) -> Trials:
+def judge(series: WeightedSeries, frequency: np.ndarray, harmonics: int) -> Trials:
     """The evidence for each frequency, with its best number of harmonics."""
     terms = 2 * np.arange(1, harmonics + 1)
     evidence = log_evidence(unexplained_share(series, frequency, harmonics), terms, len(series))
     return Trials(frequency, evidence.max(axis=1), evidence.argmax(axis=1) + 1)
 
 
-def climb(series: Series, trials: Trials, steps: tuple[float, ...]) -> Trials:
+def climb(series: WeightedSeries, trials: Trials, steps: tuple[float, ...]) -> Trials:
     """Move each trial to the best of itself and two neighbours, `steps` cycles a span away."""
     for step in steps:
         limit = min(harmonic_limit(series), 2 * int(trials.harmonics.max()) + 2)
@@ -97,7 +97,7 @@ def join(*parts: Trials) -> Trials:
     return Trials(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
-def best_distinct(series: Series, trials: Trials, count: int) -> Trials:
+def best_distinct(series: WeightedSeries, trials: Trials, count: int) -> Trials:
     """The `count` best trials, without those that only repeat a better one.
 
     A repeat sits on the same peak, or at three or more times the period.

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from varstar_dash.science.periods.series import Series
+from varstar_dash.science.periods.series import WeightedSeries
 
 OVERSAMPLING = 4
 """Grid steps across a peak, whose width is 1 / span."""
@@ -28,7 +28,7 @@ class Periodogram:
 
 
 @dataclass(frozen=True)
-class Spectrum:
+class PowerSpectrum:
     """Power at frequencies `step * i`, zero outside the range searched."""
 
     step: float
@@ -38,8 +38,8 @@ class Spectrum:
         """Frequencies of the `count` highest separate peaks, highest first."""
         return self.step * _peak_indices(self.power, count)
 
-    def below(self, frequency: float) -> "Spectrum":
-        return Spectrum(self.step, self.power[: int(frequency / self.step) + 3])
+    def below(self, frequency: float) -> "PowerSpectrum":
+        return PowerSpectrum(self.step, self.power[: int(frequency / self.step) + 3])
 
     def harmonic_peaks(self, count: int, *, harmonics: int) -> np.ndarray:
         """Peaks of the power summed over 2, 4, ... `harmonics` harmonics, `count` from each.
@@ -75,7 +75,7 @@ class Spectrum:
         return Periodogram(1 / (self.step * index), self.power[index])
 
 
-def lomb_scargle(series: Series, *, shortest: float, longest: float) -> Spectrum:
+def lomb_scargle(series: WeightedSeries, *, shortest: float, longest: float) -> PowerSpectrum:
     """Power between two periods (days), by nifty-ls, in chunks so that memory stays bounded."""
     import nifty_ls
 
@@ -98,7 +98,7 @@ def lomb_scargle(series: Series, *, shortest: float, longest: float) -> Spectrum
         ).power
     # Even sampling makes the fit singular at multiples of the Nyquist frequency.
     power[~((power >= 0) & (power <= 1.001))] = 0
-    return Spectrum(step, power)
+    return PowerSpectrum(step, power)
 
 
 def _local_maxima(power: np.ndarray, count: int) -> np.ndarray:

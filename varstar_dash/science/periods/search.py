@@ -6,16 +6,15 @@ wander (`fit`), and the winner's shape decides between P and P/2 (`doubling`).
 """
 
 from dataclasses import asdict, dataclass
-from typing import Any
 
 import numpy as np
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.periods import harmonics
 from varstar_dash.science.periods.doubling import true_period
-from varstar_dash.science.periods.fit import Fit, Fitter
-from varstar_dash.science.periods.periodogram import Periodogram, Spectrum, lomb_scargle
-from varstar_dash.science.periods.series import Series, prepare
+from varstar_dash.science.periods.fit import Fitter, HarmonicFit
+from varstar_dash.science.periods.periodogram import Periodogram, PowerSpectrum, lomb_scargle
+from varstar_dash.science.periods.series import WeightedSeries, prepare
 from varstar_dash.science.photometry import Photometry
 
 SHORTEST, LONGEST = 0.05, 2000.0
@@ -33,7 +32,7 @@ _DAYS = (1.0, 1.0027379)
 
 
 @dataclass(frozen=True)
-class Candidate:
+class RunnerUp:
     """A period (days) that lost, its log odds against noise, and how it relates to the winner."""
 
     period: float
@@ -53,7 +52,7 @@ class PeriodSearch:
     error: float
     log_odds: float
     doubled: bool
-    runners_up: tuple[Candidate, ...]
+    runners_up: tuple[RunnerUp, ...]
     periodogram: Periodogram
 
     @property
@@ -61,12 +60,12 @@ class PeriodSearch:
         return self.log_odds > SIGNIFICANT_LOG_ODDS
 
     @property
-    def rival(self) -> Candidate | None:
+    def rival(self) -> RunnerUp | None:
         """A runner-up, other than P/2 or 2P, that the data cannot rule out."""
         close = (other for other in self.runners_up if other.log_odds > self.log_odds - 5)
         return next((other for other in close if other.relation not in ("P/2", "2P")), None)
 
-    def as_dict(self) -> dict[str, Any]:
+    def as_dict(self) -> dict[str, object]:
         """Return everything but the periodogram, for JSON."""
         return {
             "period": self.period,
@@ -89,7 +88,7 @@ def find_period(
     fits = [fitter.fit(f, h + 2) for f, h in zip(trials.frequency, trials.harmonics, strict=True)]
     breadth = np.log(longest / shortest)
 
-    def log_odds(fit: Fit) -> float:
+    def log_odds(fit: HarmonicFit) -> float:
         # Periods are a priori even in log P, and a peak is 1 / (span · harmonics) wide.
         peaks = fit.frequency * series.span * len(fit.coefficients) * breadth
         return min(fit.evidence, fit.evidence * fit.repetition**2) - float(np.log(max(peaks, 1)))
@@ -105,7 +104,7 @@ def find_period(
         apart = min(abs(fit.frequency - other) for other in seen) * series.span > 0.5
         if apart and relation is not None:
             seen.append(fit.frequency)
-            runners_up.append(Candidate(1 / fit.frequency, log_odds(fit), relation))
+            runners_up.append(RunnerUp(1 / fit.frequency, log_odds(fit), relation))
     return PeriodSearch(
         period=1 / best.frequency,
         error=best.frequency_error / best.frequency**2,
@@ -145,7 +144,7 @@ def check_range(shortest: float, longest: float) -> None:
 
 def _searchable(
     photometry: Photometry, shortest: float, longest: float
-) -> tuple[Series, float, float]:
+) -> tuple[WeightedSeries, float, float]:
     """The series to search, and the range brought within what its times can show."""
     check_range(shortest, longest)
     times = len(np.unique(photometry.time))
@@ -173,7 +172,7 @@ def _searchable(
 
 
 def _finalists(
-    series: Series, spectrum: Spectrum, shortest: float, longest: float
+    series: WeightedSeries, spectrum: PowerSpectrum, shortest: float, longest: float
 ) -> harmonics.Trials:
     def judged(frequency: np.ndarray) -> harmonics.Trials:
         inside = np.clip(frequency, 1 / longest, 1 / shortest)

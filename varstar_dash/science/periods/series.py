@@ -14,7 +14,7 @@ _MANY_POINTS = 3000
 
 
 @dataclass(frozen=True)
-class Series:
+class WeightedSeries:
     """Arrays of shape (n,): ascending days from mid-span, mag from the mean, weights of mean 1."""
 
     time: np.ndarray
@@ -24,8 +24,8 @@ class Series:
     def __len__(self) -> int:
         return len(self.time)
 
-    def __getitem__(self, points: np.ndarray) -> "Series":
-        part = Series(self.time[points], self.value[points], self.weight[points])
+    def __getitem__(self, points: np.ndarray) -> "WeightedSeries":
+        part = WeightedSeries(self.time[points], self.value[points], self.weight[points])
         return part.with_value(part.value)
 
     @property
@@ -39,11 +39,11 @@ class Series:
         on_grid = abs(np.exp(2j * np.pi * self.time / step).mean()) > 0.9999
         return float(2 * step * on_grid)
 
-    def with_value(self, value: np.ndarray) -> "Series":
+    def with_value(self, value: np.ndarray) -> "WeightedSeries":
         return replace(self, value=value - np.average(value, weights=self.weight))
 
 
-def prepare(photometry: Photometry, *, resolution: float) -> Series:
+def prepare(photometry: Photometry, *, resolution: float) -> WeightedSeries:
     """Condition a light curve for searching. `resolution` (days) is the finest detail to keep."""
     time, mag = photometry.time - photometry.time.min(), np.asarray(photometry.mag, float)
     weight = np.ones(len(time))
@@ -61,7 +61,7 @@ def prepare(photometry: Photometry, *, resolution: float) -> Series:
         kept = np.sort(np.random.default_rng(0).choice(len(time), MAX_POINTS, replace=False))
         time, mag, weight = time[kept], mag[kept], weight[kept]
 
-    series = Series(time - (time[0] + time[-1]) / 2, mag, weight / weight.mean())
+    series = WeightedSeries(time - (time[0] + time[-1]) / 2, mag, weight / weight.mean())
     return series.with_value(_without_spikes(mag))
 
 

@@ -44,12 +44,18 @@ class DiskBackend(BaseCache):
     ) -> "DiskBackend":
         return cls(*args)
 
+    def has(self, key: str) -> bool:
+        """Say whether the disk holds an entry, which counts as a use of it."""
+        with suppress(OSError):
+            if age(path := self._path(key)) < LIFETIME:
+                os.utime(path)
+                return True
+        return False
+
     def get(self, key: str) -> bytes | None:
         with suppress(OSError):
-            path = self._path(key)
-            if age(path) < LIFETIME:
-                os.utime(path)
-                return path.read_bytes()
+            if self.has(key):
+                return self._path(key).read_bytes()
         return None
 
     def set(self, key: str, value: bytes, timeout: Any = None) -> bool:

@@ -29,6 +29,7 @@ T = TypeVar("T")
 MISSING: Any = object()
 """What a shelf gives for a key that it does not hold. None is a value like any other."""
 
+_EXPIRED = "This upload has expired. Drop the file again."
 _SIGNATURE_BYTES = 32
 # A result in memory keeps its collection's files mapped, even after they are deleted.
 _MEMORY_SECONDS = 1800
@@ -68,8 +69,14 @@ def recall(key: str) -> Any:
     """Return what `keep` stored. `key` may be anything that a browser sent."""
     value = current_caches().uploads.get(digest(str(key)))
     if value is MISSING:
-        raise VarstarError("This upload has expired. Drop the file again.")
+        raise VarstarError(_EXPIRED)
     return value
+
+
+def check_kept(key: str) -> None:
+    """Raise as `recall` would, without loading the upload."""
+    if not current_caches().uploads.has(digest(str(key))):
+        raise VarstarError(_EXPIRED)
 
 
 class Shelf:
@@ -102,6 +109,9 @@ class Shelf:
             return MISSING
         self._remember(key, value, len(pickled))
         return value
+
+    def has(self, key: str) -> bool:
+        return self._backend.has(key) or key in self._memory
 
     def put(self, key: str, value: Any) -> bool:
         """Store `value` and say whether other processes can see it."""

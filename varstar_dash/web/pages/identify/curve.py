@@ -1,26 +1,28 @@
 """The plots of the light curve in view."""
 
-from typing import Any, get_args
+from collections.abc import Callable
+from typing import get_args
 
 import numpy as np
-from dash import Dash, Input, Output, State, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, State, html, no_update
 
 from varstar_dash.analysis.columns.quantities import describe, quantity
 from varstar_dash.analysis.identify.identification import Identification
+from varstar_dash.analysis.identify.pipeline import Pipeline
+from varstar_dash.analysis.identify.reference import Reference
 from varstar_dash.analysis.shapes.analysis import analyse
 from varstar_dash.classes import UNKNOWN
-from varstar_dash.errors import VarstarError
+from varstar_dash.formats.spectra.reader import Spectrum
 from varstar_dash.science.periods.search import refine_period, residual_periodogram
-from varstar_dash.store.opening import open_curves
 from varstar_dash.web.cache.shelves import cached
 from varstar_dash.web.figures.base import Figure, figure, message_figure
 from varstar_dash.web.figures.light_curve import folded_figure, series_figure
 from varstar_dash.web.figures.palette import GREY
 from varstar_dash.web.figures.periodogram import periodogram_figure
-from varstar_dash.web.pages.identify import results
-from varstar_dash.web.pages.identify.figures import among_figure, clickable_periodogram
-from varstar_dash.web.pages.identify.uploads import FILES, Upload, chosen
-from varstar_dash.web.pages.identify.view import FORM, READING, RESULT, Quantity, View
+from varstar_dash.web.pages.identify.figures import among_figure, captioned, clickable_periodogram
+from varstar_dash.web.pages.identify.results import identified, pipeline_of, rounded, subject_of
+from varstar_dash.web.pages.identify.uploads import FILES, EditedFile, files_of, in_view
+from varstar_dash.web.pages.identify.view import FORM, RESULT, Quantity, View
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.gallery import class_colours
 from varstar_dash.web.parts.panels import grid, plot_panel
@@ -29,6 +31,7 @@ COMPONENTS = 3
 _HEIGHT = "var(--plot-height)"
 _AFTER_THE_FOLD = Input(FORM.id("shown"), "data")
 """Makes Dash wait for the fold and the class, which is what the user is waiting for."""
+_Drawing = Callable[[View, Pipeline, EditedFile, Identification], Figure]
 
 
 def curve_plots(view: View) -> html.Div:
@@ -48,85 +51,93 @@ def curve_plots(view: View) -> html.Div:
     )
 
 
-def folded(result: Identification) -> Figure:
+def folded(result: Identification, reference: Reference) -> Figure:
     curve, shape = result.light_curve, result.shape
     if shape is None:
-        unfolded = series_figure(curve.photometry, **_style(result))
+        drawn = _unfolded(result, reference)
         words = "Not folded: click a peak to fold it anyway"
         note = figure([], simulated=curve.simulated, note=words)["layout"]["annotations"]
-        return {**unfolded, "layout": {**unfolded["layout"], "annotations": note}}
-    return folded_figure(curve.photometry, shape.period, shape.epoch, shape=shape, **_style(result))
+        return captioned({**drawn, "layout": {**drawn["layout"], "annotations": note}}, result)
+    drawn = folded_figure(
+        curve.photometry,
+        shape.period,
+        shape.epoch,
+        shape=shape,
+        band=curve.band or UNKNOWN,
+        colour=_class_colour(result, reference),
+        simulated=curve.simulated,
+    )
+    return captioned(drawn, result)
 
 
-def _style(result: Identification) -> dict[str, Any]:
-    colour = class_colours(open_curves(result.reference)).get(result.star_class or "", GREY)
-    curve = result.light_curve
-    return {"band": curve.band or UNKNOWN, "colour": colour, "simulated": curve.simulated}
+def _unfolded(result: Identification, reference: Reference) -> Figure:
+    curve, colour = result.light_curve, _class_colour(result, reference)
+    band = curve.band or UNKNOWN
+    return series_figure(curve.photometry, band=band, colour=colour, simulated=curve.simulated)
+
+
+def _class_colour(result: Identification, reference: Reference) -> str:
+    return class_colours(reference.collection).get(result.star_class or "", GREY)
 
 
 def register_curve(app: Dash) -> None:
-    def plot(name: str, *more: str) -> Any:
-        """Register `draw(view, upload, result)`, called only while a light curve is in view."""
+    def plot(name: str, draw: _Drawing, *more: str) -> None:
+        output = Output(FORM.id(name), "figure")
 
-        def register(draw: Any) -> None:
-            output = Output(FORM.id(name), "figure")
+        @FORM.callback(app, output, on=[*RESULT, *more], extra=[FILES, _AFTER_THE_FOLD])
+        def respond(view: View, stored: object, _: object) -> Figure:
+            file, pipeline = in_view(view, stored), pipeline_of(view)
+            if file is None or isinstance(subject_of(pipeline, file).content, Spectrum):
+                return message_figure("")
+            result = identified(pipeline, file)
+            assert isinstance(result, Identification)
+            return captioned(draw(view, pipeline, file, result), result)
 
-            @FORM.callback(app, output, on=[*RESULT, *more], extra=[FILES, _AFTER_THE_FOLD])
-            def respond(view: View, files: Any, shown: Any) -> Figure:
-                upload = chosen(view, files)
-                result = upload and results.identified(upload, view, view)
-                return draw(view, upload, result) if result else message_figure("")
-
-        return register
-
-    @plot("periodogram")
-    def periodogram(view: View, upload: Upload, result: Identification) -> Figure:
-        search = results.search(upload, view, view)
-        revision = f"{view.file} {search.period}"  # the zoom survives a refold
-        simulated = result.light_curve.simulated
-        return clickable_periodogram(
-            search.periodogram, result.period, revision, simulated=simulated
-        )
-
-    @plot("residuals")
-    def residuals(view: View, upload: Upload, result: Identification) -> Figure:
-        if result.period is None:
-            return message_figure("Without a period there are no residuals.")
-        left = residual_periodogram(result.light_curve.photometry, result.period)
-        return periodogram_figure(left, simulated=result.light_curve.simulated)
-
-    @plot("series")
-    def series(view: View, upload: Upload, result: Identification) -> Figure:
-        return series_figure(result.light_curve.photometry, **_style(result))
-
-    plot("place", "method", "x", "y")(_place)
+    plot("periodogram", _periodogram)
+    plot("residuals", _residuals)
+    plot("series", lambda view, pipeline, file, result: _unfolded(result, pipeline.reference))
+    plot("place", _place, "method", "x", "y")
 
     @FORM.callback(
         app,
-        FORM.output("period"),
-        reads=[*READING, "file"],
+        Output(FORM.id("peak"), "data"),
         extra=[Input(FORM.id("periodogram"), "clickData"), State(FILES.component_id, "data")],
         prevent_initial_call=True,
     )
-    def refold(view: View, click: Any, files: Any) -> Any:
-        upload = chosen(view, files)
-        curve = upload and results.light_curve(upload, view)
-        if not click or not curve:
-            return no_update
-        return results.rounded(refine_period(curve.photometry, _clicked(click)))
+    def refine(view: View, click: object, stored: object) -> object:
+        """The peak names its file, since another may be in view by now."""
+        match click:
+            case {"points": [{"x": float() | int() as period, "customdata": ticket}, *_]}:
+                for file in files_of(stored):
+                    if file.upload.ticket == ticket and period > 0:
+                        points = subject_of(pipeline_of(view), file).curve.photometry
+                        return {"ticket": ticket, "period": rounded(refine_period(points, period))}
+        return no_update
+
+    app.clientside_callback(
+        ClientsideFunction("identify", "foldOnPeak"), Input(FORM.id("peak"), "data")
+    )
 
 
-def _clicked(click: Any) -> float:
-    match click:
-        case {"points": [{"x": float() | int() as period}, *_]} if period > 0:
-            return period
-    raise VarstarError("Click on one of the periodogram's peaks.")
+def _periodogram(
+    view: View, pipeline: Pipeline, file: EditedFile, result: Identification
+) -> Figure:
+    search = pipeline.search(subject_of(pipeline, file))
+    simulated = result.light_curve.simulated
+    return clickable_periodogram(search, result.period, file.upload.ticket, simulated=simulated)
 
 
-def _place(view: View, upload: Upload, result: Identification) -> Figure:
+def _residuals(view: View, pipeline: Pipeline, file: EditedFile, result: Identification) -> Figure:
+    if result.period is None:
+        return message_figure("Without a period there are no residuals.")
+    left = residual_periodogram(result.light_curve.photometry, result.period)
+    return periodogram_figure(left, simulated=result.light_curve.simulated)
+
+
+def _place(view: View, pipeline: Pipeline, file: EditedFile, result: Identification) -> Figure:
     if result.shape is None:
         return message_figure("Without a period the star has no shape to place.")
-    collection = open_curves(view.collection)
+    collection = pipeline.reference.collection
     fit = cached(analyse, collection.select(), method=view.method, components=COMPONENTS)
     scores, _ = fit.project(result.shape.curve(view.method))
     own = {
@@ -137,4 +148,4 @@ def _place(view: View, upload: Upload, result: Identification) -> Figure:
     axes = [(describe(name).title, quantity(fit, name)) for name in (view.x, view.y)]
     place = float(own[view.x]), float(own[view.y])
     simulated = collection.simulated or result.light_curve.simulated
-    return among_figure(collection.stars, axes, place, upload.name, simulated=simulated)
+    return among_figure(collection.stars, axes, place, result.file, simulated=simulated)

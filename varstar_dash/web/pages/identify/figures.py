@@ -1,13 +1,14 @@
 """The page's own figures: a periodogram to click, and a new object among known ones."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from varstar_dash.analysis.identify.cv_score import CvScore
-from varstar_dash.science.periods.periodogram import Periodogram
+from varstar_dash.analysis.identify.identification import NO_PERIOD, Identification, period_text
+from varstar_dash.analysis.identify.pipeline import Result
+from varstar_dash.science.periods.search import PeriodSearch
 from varstar_dash.web.figures.base import MARGIN, Figure, Trace, axis, figure, line, plain, typed
 from varstar_dash.web.figures.palette import BLUE, INK, VERMILION
 from varstar_dash.web.figures.periodogram import periodogram_figure
@@ -18,18 +19,34 @@ _PEAKS, _MARKED = 80, 6
 _KEYED = 8
 
 
+def captioned(drawn: Figure, result: Result) -> Figure:
+    """Add the title that a saved copy bears."""
+    words = [result.file]
+    if isinstance(result, Identification):
+        curve, shape = result.light_curve, result.shape
+        words += filter(None, [curve.star, curve.band and f"band {curve.band}"])
+        if shape:
+            period = period_text(shape.period, result.period_error)
+            words += [f"P = {period}", f"epoch {shape.epoch:.5f}"]
+        else:
+            words.append(NO_PERIOD.lower())
+    words.append(f"reference {result.reference} ({result.content_id})")
+    return {**drawn, "layout": {**drawn["layout"], "meta": {"title": " · ".join(words)}}}
+
+
 def clickable_periodogram(
-    periodogram: Periodogram, period: float | None, revision: str, *, simulated: bool
+    search: PeriodSearch, period: float | None, ticket: str, *, simulated: bool
 ) -> Figure:
     """Only peaks answer the pointer, so a click near one lands on it. `period` is marked."""
-    drawn = periodogram_figure(periodogram, simulated=simulated)
+    drawn = periodogram_figure(search.periodogram, simulated=simulated)
     (curve,) = drawn["data"]
-    peaks = periodogram.peaks(_PEAKS)
+    peaks = search.periodogram.peaks(_PEAKS)
     tops = {
         "type": "scatter",
         "mode": "markers",
         "x": typed(peaks.period, np.float64),
         "y": typed(peaks.power),
+        "customdata": [ticket] * len(peaks.power),
         "marker": {
             "color": BLUE,
             "size": 6,
@@ -43,7 +60,8 @@ def clickable_periodogram(
     layout = {"shapes": [{**mark, **style}] if period else [], "hoverdistance": 40}
     return {
         "data": [{**curve, "hoverinfo": "skip", "hovertemplate": None}, tops],
-        "layout": {**drawn["layout"], **layout, "uirevision": revision},
+        # The zoom survives a refold.
+        "layout": {**drawn["layout"], **layout, "uirevision": f"{ticket} {search.period}"},
     }
 
 
@@ -87,7 +105,7 @@ def among_figure(
     )
 
 
-def _key(colouring: Colouring) -> dict[str, Any]:
+def _key(colouring: Colouring) -> dict[str, object]:
     """Return a legend of one line, where Plotly's would take a third of a small plot."""
     sizes = np.bincount(colouring.codes)
     commonest = np.argsort(-sizes, kind="stable")[:_KEYED]

@@ -1,36 +1,41 @@
 """Puts the Identify page together."""
 
-from typing import Any
+from contextlib import suppress
 
 import numpy as np
-from dash import Dash, Output, dcc, html, no_update
+from dash import Dash, Output, dcc, html
 
 from varstar_dash.analysis.identify.cv_score import CvModel, cv_model
 from varstar_dash.analysis.identify.identification import Identification
+from varstar_dash.analysis.identify.pipeline import Pipeline
+from varstar_dash.analysis.identify.spectrum import SpectrumIdentification
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.source import ONE_FILE
+from varstar_dash.formats.spectra.reader import Spectrum
 from varstar_dash.web.figures.base import message_figure
 from varstar_dash.web.jobs.polling import Job, poll
 from varstar_dash.web.page import Page
-from varstar_dash.web.pages.identify import results, verdict
+from varstar_dash.web.pages.identify import verdict
 from varstar_dash.web.pages.identify.batch import batch_table, register_batch
 from varstar_dash.web.pages.identify.curve import curve_plots, folded, register_curve
-from varstar_dash.web.pages.identify.figures import among_figure, spectrum_figure
+from varstar_dash.web.pages.identify.figures import among_figure, captioned, spectrum_figure
+from varstar_dash.web.pages.identify.results import identified, pipeline_of, rounded, subject_of
 from varstar_dash.web.pages.identify.sidebar import register_sidebar, sidebar
 from varstar_dash.web.pages.identify.uploads import (
     FILES,
-    Upload,
-    chosen,
+    EditedFile,
+    files_of,
+    in_view,
     register_uploads,
-    uploads_of,
 )
-from varstar_dash.web.pages.identify.view import FORM, READING, RESULT, View
+from varstar_dash.web.pages.identify.view import FORM, RESULT, View
 from varstar_dash.web.parts.downloads import python_button, table_menu
 from varstar_dash.web.parts.panels import attributes, panel, plot_panel, sentence, workspace
 from varstar_dash.web.parts.progress import job_box, register_job
 
 _NUDGE = 0.02
-"""Cycles by which one step of the period box moves the last point against the first."""
+"""Cycles by which one nudge of the period moves the last point against the first."""
+_UNFOLDED = (None, message_figure(""), "", "", None)
 
 
 def layout(view: View) -> html.Div:
@@ -57,6 +62,7 @@ def layout(view: View) -> html.Div:
         html.Div(spectrum, className="stack with-spectrum"),
         html.Div(panel("How well the classifier does", confusion), className="without-spectrum"),
         dcc.Store(id=FORM.id("shown")),
+        dcc.Store(id=FORM.id("peak")),
     ]
     side = [
         html.Div(id=FORM.id("verdict"), className="waits without-spectrum"),
@@ -93,31 +99,26 @@ def register(app: Dash) -> None:
         Output(FORM.id("verdict"), "children"),
         Output(FORM.id("folded"), "figure"),
         Output(FORM.id("period"), "placeholder"),
-        Output(FORM.id("period"), "startValue"),
-        Output(FORM.id("period"), "step"),
         Output(FORM.id("epoch"), "placeholder"),
         Output(FORM.id("shown"), "data"),
         on=RESULT,
         extra=[FILES],
+        failed=lambda text: [sentence(text), "failed", *_UNFOLDED],
     )
-    def show(view: View, files: Any) -> list[Any]:
-        upload, many = chosen(view, files), " many" * (len(uploads_of(files)) > 1)
-        blank = [None, message_figure(""), "", 1, 1, "", no_update]
-        if upload is None:
-            return [None, "empty", *blank]
+    def show(view: View, stored: object) -> list[object]:
+        file = in_view(view, stored)
+        if file is None:
+            return [None, "empty", *_UNFOLDED]
         try:
-            result = results.identified(upload, view, view)
+            kind, words, answer = _answer(pipeline_of(view), file)
         except VarstarError as error:
-            return [[html.H2(upload.name), sentence(str(error))], f"failed{many}", *blank]
-        if result is None:
-            return [html.H2(upload.name), f"spectrum{many}", *blank]
-        curve = result.light_curve
-        read = [html.H2(upload.name), html.Span(" ".join([curve.summary(), *curve.notes]))]
-        return [read, f"curve{many}", *_curve_answer(view, upload, result), no_update]
+            kind, words, answer = "failed", sentence(str(error)), _UNFOLDED
+        many = len(files_of(stored)) > 1
+        return [[html.H2(file.upload.name), words], f"{kind} many" if many else kind, *answer]
 
     @FORM.callback(app, Output(FORM.id("confusion"), "children"), on=["collection"])
-    def confusion(view: View) -> list[Any]:
-        return verdict.confusion_table(results.reference(view))
+    def confusion(view: View) -> object:
+        return verdict.confusion_table(pipeline_of(view).reference)
 
     register_job(
         app,
@@ -126,46 +127,56 @@ def register(app: Dash) -> None:
         Output(FORM.id("score"), "children"),
         Output(FORM.id("spectrum"), "figure"),
         Output(FORM.id("plane"), "figure"),
-        on=[*READING, "file", "spectra"],
+        on=RESULT,
         extra=[FILES],
         start=_start_scoring,
         show=_show_score,
     )
 
 
-def _curve_answer(view: View, upload: Upload, result: Identification) -> list[Any]:
-    search = results.search_if_any(upload, view, view)
-    period = result.period or (search.period if search else 1)
-    step = 10 ** np.floor(np.log10(_NUDGE * period**2 / np.ptp(result.light_curve.photometry.time)))
-    return [
-        verdict.curve_verdict(result, search, results.reference(view)),
-        folded(result),
-        str(results.rounded(period)),
-        results.rounded(period),
-        float(step),
+def _answer(pipeline: Pipeline, file: EditedFile) -> tuple[str, object, tuple[object, ...]]:
+    """Return what kind of file this is, words on how it was read, and the outputs of its fold."""
+    subject = subject_of(pipeline, file)
+    if isinstance(subject.content, Spectrum):
+        pipeline.spectra_for(subject)  # their absence is said here; a job gives the score
+        return "spectrum", None, _UNFOLDED
+    result, curve, search = identified(pipeline, file), subject.curve, None
+    assert isinstance(result, Identification)
+    with suppress(VarstarError):  # a typed period may fold a light curve that cannot be searched
+        search = pipeline.search(subject)
+    period = rounded(result.period or (search.period if search else 1))
+    step = 10 ** np.floor(np.log10(_NUDGE * period**2 / np.ptp(curve.photometry.time)))
+    outputs = (
+        verdict.curve_verdict(result, search, pipeline.reference),
+        folded(result, pipeline.reference),
+        str(period),
         "" if result.epoch is None else f"{result.epoch:.5f}",
-    ]
+        {"ticket": file.upload.ticket, "period": period, "step": float(step)},
+    )
+    return "curve", html.Span(" ".join([curve.summary(), *curve.notes])), outputs
 
 
-def _start_scoring(view: View, files: Any) -> Job | None:
-    upload = chosen(view, files)
-    try:
-        if upload is None or results.light_curve(upload, view):
-            return None
-    except VarstarError:
-        return None  # shown in place of the plots
-    return poll(cv_model, results.spectra(view))
+def _start_scoring(view: View, stored: object) -> Job | None:
+    with suppress(VarstarError):  # shown in place of the plots
+        if file := in_view(view, stored):
+            pipeline = pipeline_of(view)
+            subject = subject_of(pipeline, file)
+            if isinstance(subject.content, Spectrum):
+                return poll(cv_model, pipeline.spectra_for(subject))
+    return None
 
 
-def _show_score(view: View, model: CvModel, files: Any) -> list[Any]:
-    upload = chosen(view, files)
-    assert upload is not None
-    result = results.scored(upload, model)
+def _show_score(view: View, model: CvModel, stored: object) -> list[object]:
+    file = in_view(view, stored)
+    assert file is not None
+    result = identified(pipeline_of(view), file)
+    assert isinstance(result, SpectrumIdentification)
     known = model.reference.astype({"class": "category"})
     axes = [(f"SPC{n}", known[f"spc{n}"].to_numpy()) for n in (1, 2)]
     place = result.score.spc[:2].tolist()
-    plane = among_figure(known, axes, place, upload.name, simulated=result.simulated)
-    return [verdict.spectrum_verdict(result), spectrum_figure(result.score), plane]
+    plane = among_figure(known, axes, place, result.file, simulated=result.simulated)
+    figures = (captioned(one, result) for one in (spectrum_figure(result.score), plane))
+    return [verdict.spectrum_verdict(result), *figures]
 
 
 PAGE = Page("Identify", FORM, layout, register, kinds=("curves",))

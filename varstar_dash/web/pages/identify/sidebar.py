@@ -1,17 +1,17 @@
 """The controls: files, references, ephemeris, and how the file in view is read."""
 
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
 
-from dash import Dash, Input, Output, html
+from dash import Dash, Input, Output, dcc, html
+from dash.development.base_component import Component
 
+from varstar_dash.analysis.identify.reading import column_names
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.curves.columns import known_names, name_columns
-from varstar_dash.formats.curves.reader import LightCurve
-from varstar_dash.formats.tables.reader import read_table
-from varstar_dash.web.pages.identify import results
-from varstar_dash.web.pages.identify.uploads import FILES, Upload, chosen, drop_zone
-from varstar_dash.web.pages.identify.view import FORM, READING, View
+from varstar_dash.web.cache.shelves import cached
+from varstar_dash.web.pages.identify.results import pipeline_of, subject_of
+from varstar_dash.web.pages.identify.uploads import FILES, EditedFile, drop_zone, in_view
+from varstar_dash.web.pages.identify.view import FORM, View
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.collection import collection_picker, collections_of, labelled
 from varstar_dash.web.parts.panels import attributes, section
@@ -24,42 +24,29 @@ _READING = {
     "star": ("Star", "The star to read from a file that holds several."),
 }
 _COMMON_BANDS = ("I", "V", "R", "B", "g", "r", "G")
-_MOST_CHOICES = 300
+_MOST_ENTRIES = 300
 
 
-def sidebar(view: View) -> list[Any]:
-    def days(name: str, label: str, help: str, **options: Any) -> html.Div:
+def sidebar(view: View) -> list[Component]:
+    def days(name: str, label: str, help: str) -> html.Div:
         binding = FORM.bind(view, name)
-        return controls.number(binding, label, help=help, allowNegative=name == "epoch", **options)
+        return controls.number(binding, label, help=help, allowNegative=False, hideControls=True)
 
     def reading(name: str) -> html.Div:
         label, help = _READING[name]
-        value = getattr(view, name)
-        return controls.select(FORM.bind(view, name), label, {value: value}, help=help)
+        return controls.select({"id": FORM.id(name), "value": ""}, label, {"": ""}, help=help)
 
+    # The view names its spectra, so that the page notices when they are replaced or removed.
+    view = replace(view, spectra=view.spectra or next(iter(collections_of(["spectra"])), ""))
     spectra = controls.select(
         FORM.bind(view, "spectra"),
         "Reference for spectra",
         {view.spectra: view.spectra},
         help="The labelled spectra against which a dropped spectrum is scored.",
     )
-    ephemeris = section(
-        "Ephemeris",
-        days("period", "Period (days)", "Type a period, or nudge it with the arrows."),
-        controls.row(
-            controls.button("× 2", help="Fold on twice the period.", **attributes(data_times=2)),
-            controls.button("÷ 2", help="Fold on half the period.", **attributes(data_times=0.5)),
-            controls.button(
-                "Reset",
-                help="Go back to the period and epoch that were found.",
-                **controls.sets({"period": "", "epoch": ""}),
-            ),
-        ),
-        days("epoch", "Epoch", "The time of phase 0, on the file's own scale.", hideControls=True),
-    )
     limits = controls.row(
-        days("shortest", "From (days)", "The shortest period to try.", hideControls=True),
-        days("longest", "To (days)", "The longest, within the data's span.", hideControls=True),
+        days("shortest", "From (days)", "The shortest period to try."),
+        days("longest", "To (days)", "The longest, within the data's span."),
     )
     columns = section(
         "How it is read",
@@ -68,7 +55,7 @@ def sidebar(view: View) -> list[Any]:
     )
     return [
         section("Files", *drop_zone(), FORM.hidden(view, "file")),
-        html.Div(ephemeris, className="with-curve"),
+        html.Div(_ephemeris(), className="with-files without-spectrum"),
         html.Div(columns, className="with-files"),
         section("Period search", limits),
         section(
@@ -80,62 +67,77 @@ def sidebar(view: View) -> list[Any]:
     ]
 
 
+def _ephemeris() -> html.Div:
+    def box(name: str, label: str, help: str) -> html.Div:
+        # Mantine's boxes report typing late, when another file may be in view.
+        typed = dcc.Input(id=FORM.id(name), value="", autoComplete="off", className="typed")
+        return controls.helped(html.Label([label, typed], className="label"), help)
+
+    return section(
+        "Ephemeris",
+        box("period", "Period (days)", "Type a period, or nudge it with the up and down keys."),
+        html.Div(
+            [
+                controls.button("−", help="Shorten the period a little.", **attributes(data_by=-1)),
+                controls.button("+", help="Lengthen the period a little.", **attributes(data_by=1)),
+                controls.button("× 2", help="Double the period.", **attributes(data_times=2)),
+                controls.button("÷ 2", help="Halve the period.", **attributes(data_times=0.5)),
+                controls.button(
+                    "Reset",
+                    help="Go back to the period and epoch that were found.",
+                    **attributes(data_reset=""),
+                ),
+            ],
+            className="row refolds",
+        ),
+        box("epoch", "Epoch", "The time of phase 0: a full Julian date, or on the file's scale."),
+    )
+
+
 def register_sidebar(app: Dash) -> None:
     @FORM.callback(
-        app,
-        *(Output(FORM.id(name), "data") for name in READING),
-        on=[*READING, "file"],
-        extra=[FILES],
+        app, *(Output(FORM.id(name), "data") for name in _READING), on=["file"], extra=[FILES]
     )
-    def offer(view: View, files: Any) -> list[Any]:
-        upload = chosen(view, files)
-        offered = _reading_choices(upload, view) if upload else {}
+    def offer(view: View, stored: object) -> list[object]:
+        file = in_view(view, stored)
+        menus, edits = (_reading_menus(view, file), file.edits) if file else ({}, {})
         return [
-            controls.options(
-                {"": "automatic", value: value or "automatic", **offered.get(name, {})}
-            )
-            for name in READING
-            for value in [getattr(view, name)]
+            controls.options({"": "automatic", value: value or "automatic", **menus.get(name, {})})
+            for name in _READING
+            for value in [edits.get(name, "")]
         ]
 
     @FORM.callback(
         app, Output(FORM.id("spectra"), "data"), on=["spectra"], extra=[Input("revisit", "data")]
     )
-    def offer_spectra(view: View, *_: Any) -> list[Any]:
+    def offer_spectra(view: View, _: object) -> object:
         labels = labelled(collections_of(["spectra"]))
-        first = next(iter(labels), "")
-        listed = {"": labels.pop(first, "none imported"), **labels}
-        return controls.options({view.spectra: view.spectra, **listed})
+        return controls.options({view.spectra: view.spectra or "none", **labels})
 
 
-def _reading_choices(upload: Upload, view: View) -> dict[str, dict[str, str]]:
-    """Return each list's entries. A file that cannot be read still offers its columns."""
-    curve = None
-    with suppress(VarstarError):
-        curve = results.light_curve(upload, view)
-    columns = {name: name for name in (curve.columns if curve else _columns(upload))}
-    offered = {"time": columns, "mag": columns, "err": {"none": "none", **columns}}
-    if curve is None:
-        return offered
-    offered["band"] = _counted(curve.bands) or {band: band for band in _COMMON_BANDS}
-    offered["star"] = _counted(curve.stars)
-    for name, used in _used(curve).items():
-        if not getattr(view, name):
-            offered[name] = {"": f"{used} (auto)" if used else "none", **offered[name]}
-    return offered
-
-
-def _used(curve: LightCurve) -> dict[str, str | None]:
-    used = curve.time_column, curve.mag_column, curve.err_column, curve.band, curve.star
-    return dict(zip(READING, used, strict=True))
-
-
-def _counted(points: dict[str, int]) -> dict[str, str]:
-    return {name: f"{name} · {points[name]:,}" for name in list(points)[:_MOST_CHOICES] if name}
-
-
-def _columns(upload: Upload) -> list[str]:
+def _reading_menus(view: View, file: EditedFile) -> dict[str, dict[str, str]]:
+    """Return each list's entries. A file that gives no light curve still offers its columns."""
     try:
-        return name_columns(read_table(upload.source(), expect=known_names())).columns
+        curve = subject_of(pipeline_of(view), file).curve
     except VarstarError:
-        return []
+        with suppress(VarstarError):
+            file.upload.check()
+            return _column_menus(cached(column_names, file.upload))
+        return {}
+    menus = _column_menus(list(curve.columns))
+    menus["band"] = _with_points(curve.bands) or {band: band for band in _COMMON_BANDS}
+    menus["star"] = _with_points(curve.stars)
+    taken = curve.time_column, curve.mag_column, curve.err_column, curve.band, curve.star
+    for name, used in zip(_READING, taken, strict=True):
+        if not file.edits.get(name):
+            menus[name] = {"": f"{used} (auto)" if used else "none", **menus[name]}
+    return menus
+
+
+def _column_menus(names: list[str]) -> dict[str, dict[str, str]]:
+    columns = {name: name for name in names}
+    return {"time": columns, "mag": columns, "err": {"none": "none", **columns}}
+
+
+def _with_points(points: dict[str, int]) -> dict[str, str]:
+    return {name: f"{name} · {points[name]:,}" for name in list(points)[:_MOST_ENTRIES] if name}

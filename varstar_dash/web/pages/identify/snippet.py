@@ -1,41 +1,40 @@
 """The Python that gives the numbers on the page."""
 
-from dataclasses import asdict
-from typing import Any
+from contextlib import suppress
 
+from varstar_dash.analysis.identify.identification import Identification
 from varstar_dash.errors import VarstarError
-from varstar_dash.web.pages.identify import results
+from varstar_dash.formats.spectra.reader import Spectrum
 from varstar_dash.web.pages.identify.curve import COMPONENTS
-from varstar_dash.web.pages.identify.uploads import Upload, chosen, with_edits
-from varstar_dash.web.pages.identify.view import Edits, Setup, View
+from varstar_dash.web.pages.identify.results import identified, pipeline_of, subject_of
+from varstar_dash.web.pages.identify.uploads import EditedFile, files_of, in_view
+from varstar_dash.web.pages.identify.view import View
 from varstar_dash.web.parts.downloads import arguments, opening_lines
 
 
-def snippet(view: View, files: Any, edits: Any) -> str:
+def snippet(view: View, stored: object) -> str:
     lines = [
         *opening_lines(view.collection),
         "reference = vd.train_reference(collection)",
         "print(reference.confusion)",
     ]
-    batch, upload = with_edits(files, edits), chosen(view, files)
-    if upload is None:
+    files, shown = files_of(stored), in_view(view, stored)
+    if shown is None:
         return "\n".join(lines) + "\n"
     lines += ["", "# Run this in the folder that holds the files."]
-    if len(batch) > 1:
-        calls = (
-            f"    *vd.identify([{one.name!r}], {_options(one, its, view)})," for one, its in batch
-        )
+    if len(files) > 1:
+        calls = (f"    *vd.identify([{f.upload.name!r}], {_arguments(f, view)})," for f in files)
         lines += ["results = [", *calls, "]", "print(vd.results_table(results))", ""]
-    return "\n".join([*lines, *_in_view(upload, view)]) + "\n"
+    return "\n".join([*lines, *_shown_lines(shown, view)]) + "\n"
 
 
-def _in_view(upload: Upload, view: View) -> list[str]:
-    call = f"result = vd.identify({upload.name!r}, {_options(upload, view, view)})"
+def _shown_lines(file: EditedFile, view: View) -> list[str]:
+    call = f"result = vd.identify({file.upload.name!r}, {_arguments(file, view)})"
     try:
-        result = results.identified(upload, view, view)
+        result = identified(pipeline_of(view), file)
     except VarstarError:
         return []  # the call would only raise what the page says
-    if result is None:
+    if not isinstance(result, Identification):
         return [call, "print(result.probabilities, result.score.spc)"]
     lines = [call, "print(result.period, result.epoch, result.probabilities, result.warnings)"]
     if result.shape is None:
@@ -50,15 +49,13 @@ def _in_view(upload: Upload, view: View) -> list[str]:
     ]
 
 
-def _options(upload: Upload, edits: Edits, view: View) -> str:
+def _arguments(file: EditedFile, view: View) -> str:
     """Return the arguments of `identify` after the file."""
-    try:
-        if results.light_curve(upload, edits) is None:
-            return repr(results.spectra(view).name)
-    except VarstarError:
-        pass  # Python will report the same failure
-    changed = {k: v for k, v in asdict(results.part(Edits, edits)).items() if v not in ("", None)}
+    with suppress(VarstarError):  # Python will report the same failure
+        if isinstance(subject_of(pipeline_of(view), file).content, Spectrum):
+            return repr(view.spectra)
+    changed = file.options()
     for name in ("shortest", "longest"):
-        if getattr(view, name) != getattr(Setup(), name):
+        if getattr(view, name) != getattr(View(), name):
             changed[name] = getattr(view, name)
     return ", ".join(filter(None, ["reference", arguments(**changed)]))

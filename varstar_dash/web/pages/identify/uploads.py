@@ -1,90 +1,95 @@
-"""Dropped files. The server keeps their bytes; the tab keeps their keys and the user's edits."""
+"""Dropped files. The server keeps their bytes; the tab keeps their keys, each with its edits."""
 
-import base64
-from dataclasses import asdict, dataclass
-from typing import Annotated, Any, TypeVar
+from dataclasses import asdict, dataclass, field
+from typing import Annotated, TypeVar
 
-from dash import Dash, Input, Output, State, dcc, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, dcc, html
+from dash.development.base_component import Component
+from flask import request
 from pydantic import Field, TypeAdapter, ValidationError
 
+from varstar_dash.analysis.identify.pipeline import Ephemeris
+from varstar_dash.analysis.identify.reading import Reading
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.source import ONE_FILE
 from varstar_dash.web.app.server import UPLOAD_MB
-from varstar_dash.web.cache.shelves import keep, recall
-from varstar_dash.web.form import alert
-from varstar_dash.web.pages.identify.view import EDITS, FORM, Edits, View
+from varstar_dash.web.cache.shelves import check_kept, keep, recall
+from varstar_dash.web.pages.identify.view import FORM, View
 from varstar_dash.web.parts.controls import button
 from varstar_dash.web.parts.panels import attributes
-from varstar_dash.web.views import from_values
+from varstar_dash.web.views import defaults, from_values
 
 MOST_FILES = 500
 
-FILES = Input(FORM.id("files"), "data")
-"""A list of `Upload` as dictionaries."""
-ALL_EDITS = Input(FORM.id("edits"), "data")
-"""Each upload's `Edits`, by its key."""
+FILES = Input(FORM.id("uploads"), "data")
+"""A list of `EditedFile` as dictionaries, which `identify.js` keeps."""
+EDITS = (*defaults(Reading), *defaults(Ephemeris))
+"""What can be changed for one file. Each has a box, which shows the file in view."""
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Upload:
-    """A file that was refused has a `problem` in place of a `ticket`, its key for `recall`."""
+    """`ticket` is its key for `recall`. A file that was not sent, or not kept, has none."""
 
     name: str
+    size: int = 0
     ticket: str = ""
     problem: str = ""
 
+    def check(self) -> None:
+        """Raise unless the server holds this file: no result may outlive it on the page."""
+        ONE_FILE.check_size(self.name, self.size)
+        if not self.ticket:
+            raise VarstarError(
+                self.problem
+                or f"{self.name} was not sent. Drop files, not folders, and at most {UPLOAD_MB} MB "
+                "at once."
+            )
+        check_kept(self.ticket)
+
     def source(self) -> tuple[str, bytes]:
-        if self.problem:
-            raise VarstarError(self.problem)
         return self.name, recall(self.ticket)
 
 
 @dataclass(frozen=True)
-class _Arrival:
-    """`identify.js` leaves out the `content`, in base64, of a file that is too large to send."""
+class EditedFile:
+    """`edits` are as the boxes hold them, so they may be unusable."""
 
-    name: str
-    size: int
-    content: str | None = None
+    upload: Upload
+    edits: dict[str, str] = field(default_factory=dict)
 
+    def edited(self, kind: type[T]) -> T:
+        """Return the file's `Reading` or its `Ephemeris`."""
+        return from_values(kind, {name: self.edits.get(name) for name in defaults(kind)})
 
-_UPLOADS = TypeAdapter(Annotated[list[Upload], Field(max_length=MOST_FILES)])
-_ARRIVALS = TypeAdapter(list[_Arrival])
-_EDITS = TypeAdapter(dict[str, dict[str, Any]])
-
-
-def uploads_of(files: Any) -> list[Upload]:
-    return _checked(_UPLOADS, files or [])
-
-
-def chosen(view: View, files: Any) -> Upload | None:
-    uploads = uploads_of(files)
-    return uploads[min(view.file, len(uploads)) - 1] if uploads else None
+    def options(self) -> dict[str, object]:
+        """Return the edits as `identify` takes them, or as they were typed if they are unusable."""
+        try:
+            values = asdict(self.edited(Reading)) | asdict(self.edited(Ephemeris))
+        except VarstarError:
+            values = dict(self.edits)
+        return {name: value for name, value in values.items() if value not in ("", None)}
 
 
-def with_edits(files: Any, edits: Any) -> list[tuple[Upload, Edits]]:
-    known = _checked(_EDITS, edits or {})
-    return [(one, _valid_edits(known.get(one.ticket, {}))) for one in uploads_of(files)]
+_FILES = TypeAdapter(Annotated[list[EditedFile], Field(max_length=MOST_FILES)])
 
 
-def _valid_edits(values: dict[str, Any]) -> Edits:
+def files_of(stored: object) -> list[EditedFile]:
     try:
-        return from_values(Edits, values)
-    except VarstarError:
-        return Edits()  # a half-typed number, which the page is already explaining
-
-
-def _checked(adapter: TypeAdapter[T], data: Any) -> T:
-    try:
-        return adapter.validate_python(data)
+        return _FILES.validate_python(stored or [])
     except ValidationError as error:
         raise VarstarError("This tab's list of files is damaged. Press Remove all.") from error
 
 
-def drop_zone() -> list[Any]:
-    """Return the button that takes files, the buttons that remove them, and their stores."""
+def in_view(view: View, stored: object) -> EditedFile | None:
+    files = files_of(stored)
+    return files[min(view.file, len(files)) - 1] if files else None
+
+
+def drop_zone() -> list[Component]:
+    """Return the button that takes files, the buttons that remove them, and their store."""
     zone = html.Button(
         [html.B("Drop files anywhere"), html.Span("or click to choose", className="quiet")],
         id=FORM.id("drop"),
@@ -94,6 +99,7 @@ def drop_zone() -> list[Any]:
             data_choose="",
             data_file_mb=ONE_FILE.megabytes,
             data_drop_mb=UPLOAD_MB,
+            data_most_files=MOST_FILES,
             data_edits=" ".join(EDITS),
         ),
     )
@@ -108,49 +114,27 @@ def drop_zone() -> list[Any]:
     return [
         zone,
         html.Div(removal, className="row with-files"),
-        dcc.Store(id=FORM.id("arriving")),
-        dcc.Store(id=FORM.id("files"), storage_type="session"),
-        dcc.Store(id=FORM.id("edits"), storage_type="session"),
+        dcc.Store(id=FORM.id("uploads"), storage_type="session"),
+        dcc.Store(id=FORM.id("synced")),
     ]
 
 
 def register_uploads(app: Dash) -> None:
-    shown = [FORM.output(name) for name in ("file", *EDITS)]
-    unedited = [""] * len(EDITS)
-
-    @FORM.callback(
-        app,
-        Output(FORM.id("arriving"), "data"),
-        Output(FILES.component_id, "data"),
-        *shown,
-        extra=[Input(FORM.id("arriving"), "data"), State(FILES.component_id, "data")],
-        prevent_initial_call=True,
-        running=[(Output(FORM.id("drop"), "className"), "drop busy", "drop")],
+    # As a callback's input a file would be held several times over, in base64 and as JSON.
+    address = f"{app.config.routes_pathname_prefix}_upload"
+    app.server.add_url_rule(address, "upload", _receive, methods=["POST"])
+    app.clientside_callback(
+        ClientsideFunction("identify", "sync"),
+        Output(FORM.id("synced"), "data"),  # never changed, but without one it skips page loads
+        FILES,
+        *(Input(FORM.id(name), "value") for name in ("file", *EDITS)),
     )
-    def receive(view: View, arriving: Any, held: Any) -> list[Any]:
-        before, arrivals = uploads_of(held), _checked(_ARRIVALS, arriving or [])
-        room = MOST_FILES - len(before)
-        if len(arrivals) > room:
-            alert(
-                f"The page holds {MOST_FILES} files, so the last {len(arrivals) - room:,} were "
-                "left out. Remove some, or use the “varstar-dash identify” command."
-            )
-        if not arrivals[:room]:
-            return [None, *[no_update] * (1 + len(shown))]
-        after = [*before, *map(_kept, arrivals[:room])]
-        return [None, list(map(asdict, after)), len(before) + 1, *unedited]
 
 
-def _kept(arrival: _Arrival) -> Upload:
-    name = arrival.name[:200]
+def _receive() -> dict[str, str]:
+    """Keep the request's body, and answer with the fields that complete its `Upload`."""
     try:
-        ONE_FILE.check_size(name, arrival.size)
-        if arrival.content is None:
-            raise VarstarError(
-                f"{name} was not sent. Drop files, not folders, and at most {UPLOAD_MB} MB at once."
-            )
-        return Upload(name, keep(base64.b64decode(arrival.content)))
+        ONE_FILE.check_size("This file", request.content_length or 0)
+        return {"ticket": keep(request.get_data(cache=False))}
     except VarstarError as error:
-        return Upload(name, problem=str(error))
-    except ValueError:
-        return Upload(name, problem=f"{name} arrived damaged. Drop it again.")
+        return {"problem": str(error)}

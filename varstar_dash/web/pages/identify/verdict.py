@@ -1,8 +1,7 @@
 """The answer in words: class, probabilities, period, cautions and the nearest known stars."""
 
-from typing import Any
-
 from dash import get_relative_path, html
+from dash.development.base_component import Component
 
 from varstar_dash.analysis.identify.identification import (
     NO_PERIOD,
@@ -17,19 +16,19 @@ from varstar_dash.classes import CLASS_NAMES
 from varstar_dash.science.periods.search import PeriodSearch
 from varstar_dash.web.figures.palette import GREY, colours
 from varstar_dash.web.pages.identify.results import rounded
-from varstar_dash.web.parts.controls import button, sets
+from varstar_dash.web.parts.controls import button
 from varstar_dash.web.parts.gallery import class_colours, thumbnails
-from varstar_dash.web.parts.panels import facts, section, sentence
+from varstar_dash.web.parts.panels import attributes, facts, section, sentence
 
 _BARS = 7
 
 
 def curve_verdict(
     result: Identification, search: PeriodSearch | None, reference: Reference
-) -> list[Any]:
+) -> list[Component]:
     """`search` is shown even where the user has overruled it."""
     collection, shape, name = reference.collection, result.shape, result.star_class
-    answer: list[Any] = [_headline(name or ("No class" if shape else NO_PERIOD))]
+    answer: list[Component] = [_headline(name or ("No class" if shape else NO_PERIOD))]
     if result.unlike:
         answer.append(sentence(UNLIKE, "problem"))
     if name:
@@ -37,14 +36,16 @@ def curve_verdict(
     if shape:
         period = period_text(shape.period, result.period_error)
         values = {
-            "Period": html.Span(period + " (yours)" * (result.search is None), id="identify-found"),
+            "Period": html.Span(
+                period if result.search else f"{period} (yours)", id="identify-found"
+            ),
             "Epoch": f"{shape.epoch:.5f}",
             "Amplitude": f"{shape.amplitude:.3f} ± {shape.amplitude_err:.3f} mag",
         }
         answer.append(facts(values))
     cautions = [text.removeprefix(f"{NO_PERIOD}. ") for text in result.warnings if text != UNLIKE]
     answer += [sentence(text, "note") for text in cautions]
-    parts = [html.Div(answer, className="section")]
+    parts: list[Component] = [html.Div(answer, className="section")]
     if search:
         parts.append(section("Periods that fit", _candidates(search, result)))
     if shape:
@@ -65,15 +66,15 @@ def spectrum_verdict(result: SpectrumIdentification) -> html.Div:
                 f"{result.reference}.",
                 className="quiet",
             ),
-            *(sentence(text, "note") for text in result.score.notes),
+            *(sentence(text, "note") for text in result.notes),
         ],
         className="section",
     )
 
 
-def confusion_table(reference: Reference) -> list[Any]:
+def confusion_table(reference: Reference) -> list[Component]:
     """Return the classifier's record on stars that it was not trained on."""
-    notes = [sentence(text, "note") for text in reference.notes]
+    notes: list[Component] = [sentence(text, "note") for text in reference.notes]
     if reference.classifier is None:
         return notes
     counts, classes = reference.classifier.confusion, reference.classes
@@ -103,12 +104,12 @@ def confusion_table(reference: Reference) -> list[Any]:
 
 def _headline(name: str) -> html.Div:
     meaning = CLASS_NAMES.get(name, name)
-    words = [html.H2(name, id="identify-class"), *[html.Span(meaning)] * (meaning != name)]
+    words = [html.H2(name, id="identify-class"), None if meaning == name else html.Span(meaning)]
     return html.Div(words, className="headline", role="status")
 
 
 def _bars(probabilities: dict[str, float], palette: dict[str, str]) -> html.Div:
-    cells: list[Any] = []
+    cells: list[Component] = []
     for rank, (name, probability) in enumerate(probabilities.items()):
         if rank < _BARS or probability >= 0.01:
             fill = {"--share": probability, "--swatch": palette.get(name, GREY)}
@@ -126,7 +127,7 @@ def _candidates(search: PeriodSearch, result: Identification) -> html.Div:
             [html.Span(f"{period:.7g} d"), html.Span(remark), html.Span(f"{odds:,.0f}")],  # type: ignore[arg-type]
             help="Fold on this period. The number is the natural log of its odds against noise; "
             "above 5 is significant.",
-            **sets({"period": value}),
+            **attributes(data_period=value),
         )
         current = result.period is not None and abs(result.period / period - 1) < 1e-8
         control.className = "button current" if current else "button"  # type: ignore[attr-defined]

@@ -51,6 +51,7 @@ def read(data, format):
 @pytest.mark.parametrize("format", FORMATS)
 def test_values_come_back_to_the_last_digit(frame, format, batch, monkeypatch):
     monkeypatch.setattr("varstar_dash.formats.table_export._BATCH", batch)
+    monkeypatch.setattr("varstar_dash.formats.fits_table._BATCH", batch)
     table = read(export(frame, format), format)
     assert table.colnames == list(frame.columns)
     assert list(table["id"]) == list(frame["id"])
@@ -87,6 +88,113 @@ def test_fits_is_valid_and_escapes_what_is_not_ascii(frame):
         assert header["CITE1"].encode().decode("unicode_escape") == CITATIONS[0]
         assert header["SIMULATE"] is False
         assert file[1].data["id"][0] == r"\u03b4 Cep"
+
+
+def unescaped(text):
+    return text.encode().decode("unicode_escape")
+
+
+def test_fits_rows_are_those_that_astropy_writes(frame):
+    frame = frame.assign(flag=[True, False, True], **{"class": ["FU", "", "RRab"]})
+    expected = io.BytesIO()
+    Table(
+        {
+            name: np.array(v.tolist(), v.dtype if v.dtype.kind != "O" else "S")
+            for name, v in frame.items()
+        }
+    ).write(expected, format="fits")
+    assert export(frame, "fits")[-2880:] == expected.getvalue()[-2880:]
+
+
+@pytest.mark.filterwarnings("ignore::astropy.utils.exceptions.AstropyWarning")
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_users_own_columns_come_back(format):
+    columns = {
+        "#": ["4651234567890123456", None, "0012"],
+        "[Fe/H]": pd.array([-1.5, None, 0.25], "Float64"),
+        "E(B-V)": [0.5, 0.25, None],
+        "I": pd.array([2**63 - 1, None, -5], "Int64"),
+        "i": pd.array([-(2**15), None, 7], "Int16"),
+        'it\'s, "n"': np.uint8([255, 0, 1]),
+        "small": np.int8([-128, 0, 1]),
+        "flag": pd.array([True, None, False], "boolean"),
+        "loose": [True, None, False],
+        "nothing": pd.array([None] * 3, "Int32"),
+        "note": ["a", None, "b"],
+    }
+    table = read(export(pd.DataFrame(columns), format), format)
+    assert table.colnames == list(columns)
+    if format == "csv":  # it has no types
+        columns |= {"#": [4651234567890123456, None, 12]}
+        columns |= dict.fromkeys(["flag", "loose"], ("True", None, "False"))
+    for name, values in columns.items():
+        found = [None if cell is np.ma.masked else cell for cell in table[name]]
+        assert found == [None if pd.isna(v) else v for v in values], name
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_lone_column_keeps_its_missing_rows(format):
+    frame = pd.DataFrame({"x": [None, 1.5, None]})
+    assert read(export(frame, format), format)["x"].tolist() == [None, 1.5, None]
+
+
+@pytest.mark.filterwarnings("ignore::astropy.utils.exceptions.AstropyWarning")
+def test_a_name_too_long_for_fits_is_shortened_and_kept_in_full_beside():
+    names = ["p_Цефеида классическая", "p_Цефеида классическая II", "'" * 40, "x" * 68]
+    data = export(pd.DataFrame([[1, 2, 3, 4]], columns=names), "fits")
+    assert list(read(data, "fits")[0]) == [1, 2, 3, 4]
+    header = fits.getheader(io.BytesIO(data), 1)
+    assert [unescaped(header[f"TCOMM{n}"]) for n in (1, 2, 3)] == names[:3]
+    assert header["TTYPE4"] == names[3]
+
+
+def test_a_line_break_leaves_an_ecsv_whole():
+    cells = ["a\nb", "a\n#b", "a\n\nb", "a\r\nb", "a\u2028b", "last"]
+    table = read(export(pd.DataFrame({"p_a\nb": cells, "n ": range(6), "n": 0}), "ecsv"), "ecsv")
+    assert table.colnames == [r"p_a\nb", "n_", "n"]
+    assert table["n_"].tolist() == [*range(6)]
+    assert table.columns[0][0] == "a\nb"
+    assert [*map(unescaped, table.columns[0])] == cells
+
+
+@pytest.mark.filterwarnings("ignore::astropy.utils.exceptions.AstropyWarning")
+@pytest.mark.parametrize("format", ["ecsv", "fits"])
+def test_any_text_anywhere_gives_a_table_that_reads_back(format):
+    rng = np.random.default_rng(0)
+
+    def texts(count):
+        signs = [*"aI Ж𝛿'\"\\,#=&/:%{[\n\r\t\u2028\x85"]
+        return ["".join(rng.choice(signs, rng.integers(0, 60))) for _ in range(count)]
+
+    for _ in range(25):
+        frame = pd.DataFrame({name: texts(3) for name in texts(3)}).assign(row=[1, 2, 3])
+        parameters = {"where": f"{texts(1)[0]}.", **dict(zip(texts(2), texts(2), strict=True))}
+        file = io.BytesIO()
+        Export(frame, parameters, texts(2), simulated=False).write(file, format)
+        table = read(file.getvalue(), format)
+        assert (table["row"].tolist(), len(table.columns)) == ([1, 2, 3], len(frame.columns))
+        if format == "ecsv":
+            # astropy's reader folds some line breaks in a header into spaces.
+            assert table.meta["parameters"]["where"].split() == parameters["where"].split()
+        else:
+            assert unescaped(table.meta["VARSTAR WHERE"]) == parameters["where"]
+
+
+@pytest.mark.filterwarnings("ignore::astropy.utils.exceptions.AstropyWarning")
+@pytest.mark.parametrize("format", ["ecsv", "fits"])
+def test_units_are_the_given_ones_and_else_the_standard_ones(format):
+    frame = pd.DataFrame([[1.0] * 6], columns=["period", "W", "ra", "λ", "rv", "feh"])
+    units, file = {"ra": "", "λ": "Å", "rv": "km/s", "feh": "[Sun]"}, io.BytesIO()
+    Export(frame, {}, (), simulated=False, units=units).write(file, format)
+    found = [
+        column.unit and str(column.unit) for column in read(file.getvalue(), format).itercols()
+    ]
+    assert found == ["d", "mag", None, "Angstrom", "km / s", "[Sun]"]
+
+
+def test_too_many_columns_for_fits_are_explained():
+    with pytest.raises(VarstarError, match="Save it as ECSV"):
+        export(pd.DataFrame(np.zeros((1, 1000))), "fits")
 
 
 def test_no_text_in_a_csv_is_a_formula():

@@ -12,6 +12,7 @@ _HOMES = {
     "DCPCA": "science.dcpca.estimator",
     "VarstarError": "errors",
     "analyse": "analysis.shapes.analysis",
+    "attach": "analysis.columns.join",
     "breaks": "analysis.cepheids.breaks",
     "export": "analysis.export",
     "identify": "analysis.identify.files",

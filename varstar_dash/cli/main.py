@@ -18,6 +18,7 @@ _COMMANDS = {
     "verify": "collections:verify",
     "remove": "collections:remove",
     "export": "export:export",
+    "attach": "attach:attach",
     "analyse": "analyse:analyse",
     "breaks": "breaks:breaks",
     "sparse": "sparse:sparse",

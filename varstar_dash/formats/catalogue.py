@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -57,6 +57,16 @@ def read_catalogue(table: Table, *, only: Collection[str] | None = None) -> Cata
     if "epoch_measured" in stars:
         stars["epoch"] = stars["epoch"].mask(stars.pop("epoch_measured"))
     return Catalogue(_each_once(table, stars), columns["id"], notes)
+
+
+def read_positions(table: Table) -> tuple[np.ndarray, np.ndarray] | None:
+    """Return RA and Dec in degrees, if `table` has both. VizieR repeats them as `_RAJ2000`."""
+    names = [name for name in table.columns if name[:1] != "_" or name[1:] not in table.columns]
+    table = replace(table, cells=table.cells.select(names))
+    ra, dec = (table.find(*aliases()["catalogue"][role]) for role in ("ra", "dec"))
+    if ra is None or dec is None:
+        return None
+    return _degrees(table, ra, is_ra=True), _degrees(table, dec, is_ra=False)
 
 
 def _column(table: Table, role: str, column: str) -> np.ndarray:

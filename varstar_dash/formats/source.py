@@ -59,6 +59,7 @@ class Limits:
 
 
 ONE_FILE = Limits()
+MANY_STARS = Limits(megabytes=500, rows=20_000_000)
 NO_LIMITS = Limits(10**9, 10**15, 10**6)
 
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -144,6 +144,11 @@ class Table:
                 there = f"It has no header line, so its columns are 1 to {len(self.columns)}."
             raise VarstarError(f"{self.name} has no column called {shorten(aliases[0])}. {there}")
         return column
+
+    def take(self, rows: np.ndarray) -> "Table":
+        """Return only these rows."""
+        lines = None if self.lines is None else self.lines[rows]
+        return replace(self, cells=self.cells.take(rows), lines=lines)
 
     def where(self, row: int) -> str:
         """Name a row in a message, as in `stars.csv, line 12`."""

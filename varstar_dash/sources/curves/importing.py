@@ -13,7 +13,7 @@ from varstar_dash.formats.catalogue import Catalogue, catalogue_names, read_cata
 from varstar_dash.formats.curves.columns import is_simulated, known_names
 from varstar_dash.formats.curves.reader import CurveTable
 from varstar_dash.formats.nested import NestedFile, own_photometry
-from varstar_dash.formats.source import Limits
+from varstar_dash.formats.source import MANY_STARS
 from varstar_dash.formats.tables.arrays import unnest
 from varstar_dash.formats.tables.cells import Table, name_key
 from varstar_dash.formats.tables.reader import read_table
@@ -27,7 +27,6 @@ from varstar_dash.store.manifest import Origin
 from varstar_dash.store.registry import require_free
 from varstar_dash.words import listed, shorten
 
-MANY_STARS = Limits(megabytes=500, rows=20_000_000)
 """For a catalogue or a long table, which is held in memory. Nested Parquet has no limit."""
 
 _SAMPLE = 50  # stars that decide the usual band

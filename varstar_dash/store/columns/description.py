@@ -34,6 +34,8 @@ class Column:
     origin: str = "catalogue"
     """catalogue, photometry, measured, derived, fit, expression, or a joined table's name."""
     formula: str = ""
+    simulated: bool = False
+    """Whether it was joined from a table that is marked as simulated."""
     label: str = ""
     title: str = ""
     """Of an axis."""
@@ -54,7 +56,7 @@ class Column:
     """The line of the inspector that a standard column is on."""
 
     def __post_init__(self) -> None:
-        label = self.label or self.name
+        label = self.label or (f"{self.name} (simulated)" if self.simulated else self.name)
         filled = {
             "label": label,
             "title": self.title or (f"{label} ({self.unit})" if self.unit else label),
@@ -76,9 +78,10 @@ class Column:
             return "yes" if value else "no"
         return format(value, self.format) if self.is_numeric else str(value)
 
-    def as_dict(self) -> dict[str, str]:
+    def as_dict(self) -> dict[str, str | bool]:
         """Return what is stored of a column that is not standard. `own_column` takes it back."""
-        return {key: getattr(self, key) for key in ("name", "kind", "unit", "origin", "formula")}
+        stored = {key: getattr(self, key) for key in ("name", "kind", "unit", "origin", "formula")}
+        return stored | {"simulated": True} if self.simulated else stored
 
 
 def own_column(**stored: Any) -> Column:

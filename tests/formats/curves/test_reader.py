@@ -181,7 +181,7 @@ def test_gaia_dr3_has_a_time_an_error_and_a_flag_for_each_band():
         (pd.DataFrame({"time": TIME, "flux": MAG - 15}), "difference"),
         (FRAME[["mag", "time"]].to_csv(index=False, header=False), "do not look like"),
         (FRAME.iloc[:, ::-1].to_csv(index=False, header=False), "do not look like"),
-        (FRAME.assign(time="01/02/2024"), "line 2: '01/02/2024' in column 'time' is not a time"),
+        (FRAME.assign(time="1/2/24"), "line 2: '1/2/24' in column 'time' is not a time"),
         (FRAME.rename(columns={"mag": "magpsf"}).assign(isdiffpos="t"), "difference image"),
         (pd.concat([FRAME, FRAME.assign(mag=MAG + 1)]).assign(oid="6.86103E+14"), "rounded"),
         (FRAME.to_json(), "is JSON"),

@@ -1,21 +1,24 @@
 """Every point of a light-curve table in magnitudes, with the reason if it cannot be used."""
 
+import re
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.curves.columns import CHOOSE, FAINTEST, Columns, aliases
+from varstar_dash.formats.curves.columns import CHOOSE, FAINTEST, Columns
+from varstar_dash.formats.curves.surveys import Flag, Survey, is_among
+from varstar_dash.formats.curves.times import read_times
 from varstar_dash.formats.tables.cells import Table, column_key
 from varstar_dash.words import shorten
 
 _MAG_PER_FRACTION = 2.5 / np.log(10)
-_ZERO_POINTS = {"ujy": 23.9, "mjy": 16.4, "njy": 31.4, "jy": 8.9}  # AB magnitudes
+_ZERO_POINTS = {"ujy": 23.9, "μjy": 23.9, "mjy": 16.4, "njy": 31.4, "jy": 8.9}  # AB magnitudes
+_FRACTIONS = {"ppm": 1e-6, "ppt": 1e-3, "%": 1e-2, "mmag": 1e-3}
 _ARBITRARY_ZERO_POINT = 25.0
 _LOW_PLACEHOLDERS = (0, -1, -9, -9.9, -9.99, -9.999)
-_GOOD_FLAGS = ["", "0", "0.0", "false", "f", "no", "n", "null", "nan"]
+_GOOD_FLAG = r"|0|0[.,]0+|false|f|no|n|null|nan|none|n/?a|-+"
 
 
 @dataclass(frozen=True)
@@ -34,14 +37,11 @@ class Points:
         return ~np.any(list(self.faults.values()), axis=0)
 
 
-def read_points(table: Table, columns: Columns) -> Points:
+def read_points(table: Table, survey: Survey, columns: Columns) -> Points:
     """Convert one series of `table`, and mark limits, placeholders and flagged points."""
-    time = table.days(columns.time, strict=False)
+    time = read_times(table, columns.time)
     value = table.numbers(columns.mag, strict=False)
-    err = np.full(len(table), np.nan)
-    if columns.err:
-        err = table.numbers(columns.err, strict=False)
-    _check_kind(table, columns, time)
+    err = table.numbers(columns.err, strict=False) if columns.err else np.full(len(table), np.nan)
     faults = {}
     if np.isnan(value).any():
         limit = pc.match_substring_regex(table.strings(columns.mag), r"^[<>\[(]")
@@ -51,57 +51,79 @@ def read_points(table: Table, columns: Columns) -> Points:
     lacks_error = np.isnan(err) & np.isfinite(value)
     if table.lines is not None and len(table) > 1 and lacks_error[-1] and lacks_error.sum() == 1:
         faults["last row cut short"] = lacks_error
+    err[err == survey.no_error] = np.nan
 
-    # ATLAS writes the magnitude of a negative flux with a minus sign.
-    if columns.is_flux or table.find("duJy"):
-        faults["flux not positive"] = value <= 0
-        if np.sum(value <= 0) > 0.25 * np.isfinite(value).sum():
-            raise VarstarError(
-                f"{table.name}: much of {shorten(columns.mag)} is zero or negative, as in "
-                "difference or mean-subtracted photometry, which gives no magnitudes. Add the "
-                "star's reference flux, or ask the survey for total fluxes."
-            )
+    unit = _unit(table, columns.mag)
+    value *= _FRACTIONS.get(unit, 1)
+    if columns.err:
+        err *= _FRACTIONS.get(_unit(table, columns.err) or unit, 1)
     notes: tuple[str, ...] = ()
-    with np.errstate(divide="ignore", invalid="ignore"):
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         if columns.is_flux:
-            mag, err, notes = _from_flux(table, columns.mag, value, err)
+            flux, zero_point, scale = _whole_flux(table, survey, columns.mag, value)
+            faults["flux not positive"] = _not_positive(table, columns.mag, flux, err)
+            faults["no reference flux"] = np.isnan(flux)
+            mag, err = zero_point - 2.5 * np.log10(flux), _MAG_PER_FRACTION * err / flux
+            notes = (f"The fluxes in {columns.mag} became {scale}.",)
         else:
             mag = value
+            if survey.signed:
+                faults["flux not positive"] = _not_positive(table, columns.mag, mag, np.nan)
             if columns.signal_to_noise and not columns.err:
                 err = _MAG_PER_FRACTION / table.numbers(columns.signal_to_noise, strict=False)
             faults["placeholder value"] = _placeholders(table, columns, mag, err)
 
-    rejected = [{"column": columns.rejected}] if columns.rejected else []
-    for rule in aliases()["flags"] + rejected:
-        column = table.find(rule["column"])
-        if column and table.find(rule.get("beside", column)):
-            reason = rule.get("reason", f"flagged in {column}")
-            faults[reason] = faults.get(reason, False) | _flagged(table, column, rule, mag)
-    err = np.where(np.isfinite(err) & (err > 0), err, np.nan)
+    for flag in (*survey.flags, *map(Flag, columns.rejected)):
+        if column := table.find(flag.column):
+            reason = flag.reason or f"flagged in {column}"
+            faults[reason] = faults.get(reason, False) | _flagged(table, column, flag, mag)
+    err[~(np.isfinite(err) & (err > 0))] = np.nan
     return Points(columns, time, mag, err, faults, notes)
 
 
-def _check_kind(table: Table, columns: Columns, time: np.ndarray) -> None:
-    if np.isnan(time).all() and (first := table.strings(columns.time)[0].as_py()):
-        raise VarstarError(
-            f"{table.where(0)}: {shorten(first)} in column {shorten(columns.time)} is not a time. "
-            "Give Julian dates with any offset, or dates like 2024-01-31T22:15:00."
-        )
-    if column_key(columns.mag) == "magpsf" and table.find("isdiffpos"):
-        raise VarstarError(
-            f"{table.name} holds alerts, whose {columns.mag} measures a difference image and not "
-            "the star. Use magpsf_corr, or the light curve from a data release."
-        )
+def _unit(table: Table, column: str) -> str:
+    """Return the unit in lower case, also from a name such as `flux_ppm`."""
+    if unit := table.unit(column):
+        return column_key(unit) or unit
+    in_name = re.search(r"(?:^|flux|err)([mun]?jy|pp[mt])$", column_key(column))
+    return in_name[1] if in_name else ""
 
 
-def _from_flux(
-    table: Table, column: str, flux: np.ndarray, err: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, tuple[str, ...]]:
-    unit = column_key(table.unit(column)) or column_key(column).removeprefix("flux")
-    zero = _ZERO_POINTS.get(unit)
-    scale = "AB magnitudes" if zero else "magnitudes with an arbitrary zero point"
-    mag = (zero or _ARBITRARY_ZERO_POINT) - 2.5 * np.log10(flux)
-    return mag, _MAG_PER_FRACTION * err / flux, (f"The fluxes in {column} became {scale}.",)
+def _whole_flux(
+    table: Table, survey: Survey, column: str, flux: np.ndarray
+) -> tuple[np.ndarray, np.ndarray | float, str]:
+    """Return the star's whole flux, its zero point, and the kind of magnitudes that they give."""
+    is_own = is_among(column, survey.brightness)
+    if survey.reference and is_own:
+        names = survey.reference["zero_point"], survey.reference["magnitude"]
+        if not all(map(table.find, names)):
+            raise VarstarError(
+                f"{table.name}: {column} is a difference from the reference image. Keep the "
+                f"columns {' and '.join(names)}, with which the star's flux is added back."
+            )
+        zero, reference = (table.numbers(table.require(name), strict=False) for name in names)
+        scale = "magnitudes, with the reference star's flux added back"
+        return flux + 10 ** (0.4 * (zero - reference)), zero, scale
+    unit = _unit(table, column) or (survey.unit.lower() if is_own else "")
+    if unit in _ZERO_POINTS:
+        return flux, _ZERO_POINTS[unit], "AB magnitudes"
+    if unit in _FRACTIONS and np.mean(np.abs(flux) < 0.5) > np.mean(np.abs(flux) >= 0.5):
+        flux = 1 + flux  # parts of the mean, counted from the mean
+    return flux, _ARBITRARY_ZERO_POINT, "magnitudes with an arbitrary zero point"
+
+
+def _not_positive(
+    table: Table, column: str, flux: np.ndarray, err: np.ndarray | float
+) -> np.ndarray:
+    """Noise takes a faint star's flux below zero, but neither often nor far."""
+    count = np.isfinite(flux).sum()
+    if np.sum(flux <= 0) > 0.25 * count or np.sum((flux < -5 * err) & (err > 0)) > 0.05 * count + 1:
+        raise VarstarError(
+            f"{table.name}: much of {shorten(column)} is zero or negative, as in difference or "
+            "mean-subtracted photometry, which gives no magnitudes. Add the star's reference "
+            'flux, or give the unit of a relative flux, as in "flux [ppm]".'
+        )
+    return flux <= 0
 
 
 def _placeholders(table: Table, columns: Columns, mag: np.ndarray, err: np.ndarray) -> np.ndarray:
@@ -117,14 +139,13 @@ def _placeholders(table: Table, columns: Columns, mag: np.ndarray, err: np.ndarr
     return impossible | (err >= 9) | (np.isin(mag, _LOW_PLACEHOLDERS) & among_faint)
 
 
-def _flagged(table: Table, column: str, rule: dict[str, Any], mag: np.ndarray) -> np.ndarray:
-    if "fainter_by" in rule:
-        return mag > table.numbers(column, strict=False) + rule["fainter_by"]
-    if "below" in rule:
-        return table.numbers(column, strict=False) < rule["below"]
-    if "above" in rule:
-        return table.numbers(column, strict=False) > rule["above"]
-    codes, values = table.categories(column)
-    lower = [value.lower() for value in values]
-    bad = np.isin(lower, rule["among"]) if "among" in rule else ~np.isin(lower, _GOOD_FLAGS)
-    return bad[codes]
+def _flagged(table: Table, column: str, flag: Flag, mag: np.ndarray) -> np.ndarray:
+    if flag.fainter_by is not None:
+        return mag > table.numbers(column, strict=False) + flag.fainter_by
+    if flag.below is not None:
+        return table.numbers(column, strict=False) < flag.below
+    if flag.above is not None:
+        return table.numbers(column, strict=False) > flag.above
+    pattern = f"^(?:{flag.matches or _GOOD_FLAG})$"
+    found = pc.match_substring_regex(table.strings(column), pattern, ignore_case=True).to_numpy()
+    return found if flag.matches else ~found

@@ -15,8 +15,11 @@ from varstar_dash.formats.curves.columns import (
     is_simulated,
     known_names,
     name_columns,
+    needed_names,
 )
 from varstar_dash.formats.curves.points import Points, read_points
+from varstar_dash.formats.curves.surveys import recognise
+from varstar_dash.formats.curves.times import time_offset
 from varstar_dash.formats.source import Source
 from varstar_dash.formats.tables.cells import Table, match_names, name_key
 from varstar_dash.formats.tables.reader import read_table
@@ -48,6 +51,8 @@ class LightCurve:
     is_flux: bool  # in the file
     simulated: bool  # by the file's own mark
     notes: tuple[str, ...]
+    survey: str | None = None  # whose table it was recognised as
+    time_offset: float | None = None  # added to the times, it gives Julian dates
 
     def summary(self) -> str:
         """Say in one sentence what was read."""
@@ -95,24 +100,28 @@ class CurveTable:
         star_column: str | None = None,
     ) -> None:
         self.table = table = name_columns(table)
-        series, self._notes = find_columns(table, time=time, mag=mag, err=err)
-        self._series = [read_points(table, columns) for columns in series]
+        self.survey = survey = recognise(table)
+        series, self._notes = find_columns(table, survey, time=time, mag=mag, err=err)
+        self._series = [read_points(table, survey, columns) for columns in series]
         self._usable = [points.usable for points in self._series]
-        self.star_column = star_column or find_labels(table, "star", series)
+        self.star_column = star_column or find_labels(table, survey, "star", series)
         self.simulated = is_simulated(table)
         meta = table.meta
         self._star_codes, self._star_names = self._labels(
             self.star_column, meta.get("object") or meta.get("name")
         )
-        self._band_codes, self._band_names = self._labels(
-            find_labels(table, "band", series), meta.get("filter") or meta.get("telescop")
+        self._band_codes, bands = self._labels(
+            find_labels(table, survey, "band", series), meta.get("filter") or meta.get("telescop")
         )
+        named = [survey.bands.get(name_key(band), band) for band in bands]
+        self._band_names = named if len(set(named)) == len(bands) else bands
 
     @classmethod
     def read(cls, source: Source, **columns: str | None) -> "CurveTable":
         """Read a file, with the `time`, `mag` and `err` columns if they are given."""
-        expected = [*known_names(), *filter(None, columns.values())]
-        return cls(read_table(source, expect=expected), **columns)
+        chosen = [*filter(None, columns.values())]
+        table = read_table(source, expect=known_names() + chosen, only=needed_names(chosen))
+        return cls(table, **columns)
 
     def _labels(self, column: str | None, default: str | None) -> tuple[np.ndarray, list[str]]:
         if column is None:
@@ -156,7 +165,9 @@ class CurveTable:
     def curve(self, *, band: str | None = None, star: str | None = None) -> LightCurve:
         """Return one star in one band, by default the best observed."""
         name = self.table.name
-        notes = list(self._notes) + ["These points are simulated."] * self.simulated
+        notes = list(self._notes)
+        if self.simulated:
+            notes.append("These points are simulated.")
         if star is None:
             with_band = (one for one in self.stars if band is None or band in self.bands(one))
             star = next(with_band, next(iter(self.stars)))
@@ -184,7 +195,7 @@ class CurveTable:
             time_column=points.columns.time,
             mag_column=points.columns.mag,
             err_column=points.columns.err or points.columns.signal_to_noise,
-            columns=tuple(self.table.columns),
+            columns=(*self.table.columns, *self.table.unread),
             band=in_file or band or None,
             bands={} if list(bands) == [""] else bands,
             star=star or None,
@@ -193,6 +204,8 @@ class CurveTable:
             is_flux=points.columns.is_flux,
             simulated=self.simulated,
             notes=(*notes, *points.notes, *more),
+            survey=self.survey.name,
+            time_offset=time_offset(self.table, self.survey, points.columns.time, photometry.time),
         )
 
     def _clean(

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from varstar_dash.errors import VarstarError
+from varstar_dash.formats.tables.dates import holds_dates, julian_dates
 from varstar_dash.words import listed, shorten
 
 NUMBER = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -32,7 +33,7 @@ UNIT = (
 
 _LETTER = re.compile(r"(?<![^\W\d_])([a-z]|mu|nu|xi|pi)(?![^\W\d_])", re.IGNORECASE)
 _BRACKETED = re.compile(r"(?<=.)[(\[]([^()\[\]]*)[)\]]\s*$")
-_OFFSET = re.compile(r"[-−_]\s*24\d{5}(\.\d*)?")
+OFFSET = re.compile(r"[-−_]\s*(24\d{5}(?:\.\d*)?)")
 _GROUPED = r"^[-+]?[0-9]+([.,'\x{a0}\x{202f} ][0-9]+)+$"
 
 
@@ -44,7 +45,7 @@ def column_key(name: str) -> str:
 
 def cased_key(name: str) -> str:
     """Like `column_key`, but `R_mag` and `r_mag` differ."""
-    bare = _OFFSET.sub("", _BRACKETED.sub("", unicodedata.normalize("NFKC", name).strip()))
+    bare = OFFSET.sub("", _BRACKETED.sub("", unicodedata.normalize("NFKC", name).strip()))
     return re.sub(r"[\W_]", "", bare)
 
 
@@ -139,7 +140,7 @@ class Table:
         """Like `find`, but a missing column is an error that lists those there are."""
         column = aliases[0] if self.columns.count(aliases[0]) == 1 else self.find(*aliases)
         if column is None:
-            there = f"Its columns are {listed(self.columns)}."
+            there = f"Its columns are {listed([*self.columns, *self.unread])}."
             if not self.has_header:
                 there = f"It has no header line, so its columns are 1 to {len(self.columns)}."
             raise VarstarError(f"{self.name} has no column called {shorten(aliases[0])}. {there}")
@@ -227,12 +228,24 @@ class Table:
         return self.decimal_comma or not pc.all(could_be_thousands, min_count=0).as_py()
 
     def days(self, column: str, *, strict: bool = True) -> np.ndarray:
-        """Return times or periods in days. Calendar dates (ISO 8601) become Julian dates."""
-        first = self.cells[column][:20].to_pylist()
-        if any(re.match(r"\d{4}-\d\d-\d\d", str(cell)) for cell in first):
-            import pandas as pd
+        """Return times or periods in days. Calendar dates become Julian dates."""
+        if not self.has_dates(column):
+            return self.numbers(column, strict=strict) * DAYS_IN.get(self.unit(column).lower(), 1)
+        cells = self.strings(column)
+        days = julian_dates(cells, self.where)
+        wrong = np.isnan(days) & ~pc.is_in(pc.utf8_lower(cells), pa.array(MISSING)).to_numpy()
+        if strict and wrong.any():
+            row = int(np.argmax(wrong))
+            raise VarstarError(
+                f"{self.where(row)}: {shorten(cells[row])} in column {shorten(column)} is not a "
+                "date like the others. Write dates like 2024-01-31, or leave the cell empty."
+            )
+        return days
 
-            text = self.text(column)
-            dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
-            return dates.to_julian_date().to_numpy(float)
-        return self.numbers(column, strict=strict) * DAYS_IN.get(self.unit(column).lower(), 1.0)
+    def has_dates(self, column: str) -> bool:
+        """Tell whether `column` holds calendar dates."""
+        return holds_dates(self.first_cells(column, 20))
+
+    def first_cells(self, column: str, count: int) -> list[str]:
+        """Return the start of `column` as text."""
+        return pc.fill_null(self.cells[column][:count].cast(pa.string()), "").to_pylist()

@@ -85,7 +85,9 @@ def _split(line: str, separator: str) -> list[str]:
         rest = line.rfind('"') + 1
         line = line[:rest] + re.split(rf"{_REMARK}(?!\d)", line[rest:], maxsplit=1)[0]
         line = line.replace("\t", " ").strip()
-    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    cells = next(csv.reader([line + "\n"], delimiter=separator, skipinitialspace=True), [])
+    if cells and cells[-1].endswith("\n") and separator != SPACES:  # a quotation mark is open
+        cells = line.split(separator)
     return [cell.strip() for cell in cells]
 
 
@@ -223,4 +225,5 @@ def _split_header(line: str, separator: str, width: int, *, loosely: bool) -> li
     if loosely:
         name = r"[^\s,;|(\[]+(?: ?[-−] ?24\d{5}\S*)?(?: ?[(\[][^()\[\]]*[)\]])?"
         ways += [re.findall(name, line), re.split(r"\s{2,}|\t", line.strip())]
-    return next((cells for cells in ways if len(cells) == width), ways[0])
+    cells = next((cells for cells in ways if len(cells) == width), ways[0])
+    return [cell.removesuffix(",") for cell in cells]  # ZTF lists its names with commas

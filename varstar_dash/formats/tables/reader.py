@@ -1,6 +1,6 @@
 """The one way in for a user's table: light curves, catalogues, labels and lists."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.source import ONE_FILE, Limits, Source, is_web_page, read_source
@@ -10,7 +10,13 @@ from varstar_dash.formats.tables.cells import Table, column_key
 from varstar_dash.formats.tables.text import read_text_table
 
 
-def read_table(source: Source, *, expect: Iterable[str] = (), limits: Limits = ONE_FILE) -> Table:
+def read_table(
+    source: Source,
+    *,
+    expect: Iterable[str] = (),
+    only: Collection[str] | None = None,
+    limits: Limits = ONE_FILE,
+) -> Table:
     """Read a text, ECSV, journal, VOTable, FITS or Parquet table, told apart by content.
 
     `expect` lists column names that the caller knows. They tell the header from title lines,

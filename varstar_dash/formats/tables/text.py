@@ -54,7 +54,12 @@ def read_text_table(name: str, data: bytes, expect: Collection[str], limits: Lim
 
     body = _body(text, layout)
     del text  # a long table runs to hundreds of megabytes
-    cells, line_numbers = _rows(name, body, layout)
+    try:
+        cells, line_numbers = _rows(name, body, layout)
+    except VarstarError:
+        if (mended := _without_stray_quotes(body, layout)) == body:
+            raise
+        cells, line_numbers = _rows(name, mended, layout)
     limits.check_shape(name, cells.num_rows)
     given = layout.names or [""] * layout.width
     names = [column or str(position + 1) for position, column in enumerate(given)]
@@ -80,6 +85,24 @@ def _body(text: str, layout: Layout) -> bytes:
     if layout.separator == SPACES and "#" in text:
         text = re.sub(f"(?m){layout.remarked_row}", r"\1", text)
     return text.encode()
+
+
+def _without_stray_quotes(body: bytes, layout: Layout) -> bytes:
+    """Take as text a quotation mark that opens a cell of a full row and does not close it.
+
+    AAVSO does not escape those in observers' comments.
+    """
+    if layout.separator == SPACES or b'"' not in body:
+        return body
+    apart = re.escape(layout.separator).encode()
+    stray = re.compile(rb'(?<=%b) *"[^%b]*+(?<!")' % (apart, apart))
+
+    def mend(line: re.Match[bytes]) -> bytes:
+        if line[0].count(layout.separator.encode()) != layout.width - 1:
+            return line[0]
+        return stray.sub(lambda cell: b'"%b"' % cell[0].replace(b'"', b'""'), line[0])
+
+    return re.sub(rb'(?m)^[^"\n]++"(?:[^"\n]*+"[^"\n]*+")*+[^"\n]*+$', mend, body)
 
 
 def _columns(name: str, body: bytes, layout: Layout) -> list[pa.ChunkedArray]:

@@ -128,12 +128,16 @@ class Visitor:
         self.page.get_by_role("option", name=label, exact=True).click()
         return self.settle()
 
-    def save(self, id, format):
-        """Download a graph or a table through its menu, and return the file."""
+    def ask_for(self, id, format):
+        """Choose a format in the menu that saves a graph or a table."""
         item = self.page.locator(f"[data-save={format}]:is([data-graph={id}], [data-table={id}])")
         item.locator("xpath=ancestor::details/summary").click()
+        item.click()
+
+    def save(self, id, format):
+        """Download a graph or a table through its menu, and return the file."""
         with self.page.expect_download() as download:
-            item.click()
+            self.ask_for(id, format)
         return Path(download.value.path())
 
     def python(self):

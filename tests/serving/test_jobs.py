@@ -9,9 +9,8 @@ from tests.serving import work
 from tests.serving.processes import has_ended, wait_until
 from tests.support import ROOT
 from varstar_dash.web.cache.shelves import keep
-from varstar_dash.web.jobs import board as job_board
 from varstar_dash.web.jobs import polling as jobs
-from varstar_dash.web.jobs.polling import cancel, leave, poll
+from varstar_dash.web.jobs.polling import cancel, leave, poll, resume
 
 
 class Browser:
@@ -56,15 +55,16 @@ def test_a_job_runs_once_and_any_worker_reports_it(make_server, log, gate):
 
 
 def test_cancel_through_another_worker_ends_a_job_and_it_can_run_again(
-    make_server, log, gate, tmp_path, monkeypatch
+    make_server, log, gate, tmp_path
 ):
-    monkeypatch.setattr(job_board, "_CANCELLED_FOR", 600)
     first, second = Browser(make_server()), Browser(make_server())
-    second.cancel(first.until_working(work.gated, log, gate).key)
+    key = first.until_working(work.gated, log, gate).key
+    second.cancel(key)
     wait_until(lambda: not locks(tmp_path))
     assert first.poll(work.gated, log, gate).state == "cancelled"
 
-    monkeypatch.setattr(job_board, "_CANCELLED_FOR", 0)
+    with second.context():
+        resume(key)
     gate.touch()
     assert first.until_ended(work.gated, log, gate).result == "gate"
     assert len(work.runs(log)) == 2

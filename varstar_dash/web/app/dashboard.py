@@ -19,7 +19,7 @@ from varstar_dash.web.pages.explore.page import PAGE as EXPLORE
 from varstar_dash.web.pages.identify.page import PAGE as IDENTIFY
 from varstar_dash.web.pages.spectra.page import PAGE as SPECTRA
 from varstar_dash.web.parts.collection import collections_of, register_collection
-from varstar_dash.web.parts.downloads import register_downloads
+from varstar_dash.web.parts.downloads import register_screen, screen_store
 from varstar_dash.web.parts.panels import attributes, sentence
 from varstar_dash.web.views import defaults, from_query, to_query
 
@@ -78,11 +78,11 @@ def mount(server: Flask, url_prefix: str) -> Dash:
         Output("alert", "hide"),
         Input("route", "data"),
     )(_route)
-    register_downloads(app)
     for page in PAGES.values():
         page.form.mirror_in_url(app)
         if page.kinds:
             register_collection(app, page.form, page.kinds)
+        register_screen(app, page.form)
         page.register(app)
     return app
 
@@ -119,7 +119,6 @@ def _shell(prefix: str) -> dmc.MantineProvider:
             dcc.Store(id="route"),
             dcc.Store(id="webgl"),
             dcc.Store(id="revisit"),
-            dcc.Store(id="download"),
         ],
         theme=_THEME,
         defaultColorScheme="auto",
@@ -127,7 +126,7 @@ def _shell(prefix: str) -> dmc.MantineProvider:
 
 
 def _body(page: Page[Any], view: Any) -> html.Div:
-    children = [page.layout(view), page.form.description()]
+    children = [page.layout(view), page.form.description(), screen_store(page.form)]
     if page.kinds:
         children.insert(0, html.Div(id=page.form.id("banner")))
     # A new key, so that nothing of the last page lives on, even if it was this one.

@@ -31,7 +31,7 @@ def _points(
     """Return the points as a trace to hover on, and as two shapes: error bars and dots.
 
     Plotly makes an SVG node for each marker and each bar, which would be most of a click's wait.
-    A dot is a stroke of no length that the style sheet rounds. `save.js` draws real markers.
+    A dot is a stroke of no length that the style sheet rounds. A saved file has real markers.
     """
     size = 3.4 if len(points) > 300 else 4.5
     trace = {

@@ -9,7 +9,6 @@ from varstar_dash.web.cache.backends import LIFETIME
 from varstar_dash.web.cache.folder import CacheFolder, age, write_whole
 
 # Long enough for the polls already on their way to hear the news. A later poll starts afresh.
-_CANCELLED_FOR = 2.0
 _FAILED_FOR = 5.0
 
 
@@ -32,7 +31,11 @@ class JobBoard:
         self.leave(visitor)
 
     def cancelled_by(self, visitor: str) -> bool:
-        return age(self._place / f"cancelled-{visitor}") < _CANCELLED_FOR
+        return (self._place / f"cancelled-{visitor}").exists()
+
+    def resume(self, visitor: str) -> None:
+        for name in f"cancelled-{visitor}", "failure":
+            (self._place / name).unlink(missing_ok=True)
 
     def unwatched_for(self) -> float:
         """Seconds since the last poll by a browser that has not cancelled."""

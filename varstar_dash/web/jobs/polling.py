@@ -14,12 +14,16 @@ from typing import Any, Literal
 
 from flask import Flask, current_app
 
+from varstar_dash.errors import VarstarError
 from varstar_dash.web.cache.folder import Lock
 from varstar_dash.web.cache.shelves import MISSING, Caches
 from varstar_dash.web.http.access import visitor
 from varstar_dash.web.jobs.board import JobBoard
 from varstar_dash.web.jobs.process import UNEXPECTED, JobProcess
 from varstar_dash.web.settings import Settings
+
+COMPUTING = "Computing…"
+CANCELLED = "The computation was cancelled."
 
 _PROCESSES = 2
 _MOST_JOBS = 32
@@ -30,6 +34,10 @@ _PATIENCE = 150.0
 _PATIENCE_WHEN_BUSY = 3.0
 
 logger = logging.getLogger(__name__)
+
+
+class Unfinished(VarstarError):
+    """A result is wanted from a job that is still running. A download that meets this waits."""
 
 
 @dataclass(frozen=True)
@@ -60,9 +68,24 @@ def leave(key: str | None) -> None:
 
 
 def cancel(key: str | None) -> None:
-    """Leave a job, and for two seconds answer this browser's polls with "cancelled"."""
+    """Leave a job, and answer this browser's polls with "cancelled" until it calls `resume`."""
     if board := _board(key):
         board.cancel(visitor())
+
+
+def resume(key: str | None) -> None:
+    """Let the next poll start a job that this browser cancelled, or that has just failed."""
+    if board := _board(key):
+        board.resume(visitor())
+
+
+def finished(job: Job) -> Any:
+    """Return a job's result, or raise the reason why there is none."""
+    if job.state == "running":
+        raise Unfinished(COMPUTING)
+    if job.state != "done":
+        raise VarstarError(job.message)
+    return job.result
 
 
 class Jobs:
@@ -86,7 +109,7 @@ class Jobs:
         board = JobBoard(self.caches.folder, key)
         try:
             if board.cancelled_by(visitor()):
-                return Job(key, "cancelled", message="Cancelled.")
+                return Job(key, "cancelled", message=CANCELLED)
             if message := board.failure():
                 return Job(key, "failed", message=message)
             board.watch(visitor())

@@ -1,25 +1,33 @@
 """Saving tables, figures and the Python that reproduces a view."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, BinaryIO
 
 import dash_mantine_components as dmc
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
+from pydantic import ValidationError
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.table_export import FORMATS, Export
+from varstar_dash.store.opening import open_collection
 from varstar_dash.web.figures.base import Figure
+from varstar_dash.web.figures.screen import Screen
 from varstar_dash.web.form import Form
 from varstar_dash.web.http.outbox import offer
+from varstar_dash.web.jobs.polling import Unfinished
 from varstar_dash.web.parts.controls import button
-from varstar_dash.web.parts.panels import attributes, menu
+from varstar_dash.web.parts.panels import FIGURE_FORMATS, attributes, menu
+from varstar_dash.web.views import defaults, to_query
 
-_Writer = Callable[[BinaryIO], object]
 
+@dataclass(frozen=True)
+class _File:
+    """Its name is the stem and then the content ids, so that even a CSV can be traced."""
 
-def register_downloads(app: Dash) -> None:
-    """Have the browser fetch each address that a callback puts in the store `download`."""
-    app.clientside_callback(ClientsideFunction("save", "collect"), Input("download", "data"))
+    stem: str
+    content_ids: Sequence[str]
+    write: Callable[[BinaryIO], object]
 
 
 def _register_file(
@@ -28,14 +36,22 @@ def _register_file(
     id: str,
     reads: Sequence[str],
     formats: Sequence[str],
-    prepare: Callable[..., tuple[str, _Writer]],
+    prepare: Callable[..., _File],
     extra: Sequence[State] = (),
 ) -> None:
+    """Answer each request that `save.js` puts in the store `<id>-save`, in that store.
+
+    The answer has the file's `address`, or the `reason` why there is none, or else the `settings`
+    with which to ask again, for a job is still running.
+    """
+    store = f"{id}-save"
+
     @form.callback(
         app,
-        Output("download", "data", allow_duplicate=True),
+        Output(store, "data"),
         reads=reads,
-        extra=[Input(f"{id}-save", "data"), *extra],
+        extra=[Input(store, "data"), *extra],
+        failed=lambda reason: [{"answer": {"reason": reason}}],
         prevent_initial_call=True,
         running=[(Output("saving", "hidden"), False, True)],
     )
@@ -45,8 +61,22 @@ def _register_file(
         kind = request.get("format", "") if isinstance(request, dict) else ""
         if kind not in formats:
             raise VarstarError(f"Choose one of the formats {', '.join(formats)}.")
-        stem, write = prepare(view, kind, *rest)
-        return offer(stem, kind, write)
+        settings = to_query(view, reads)
+        if request.get("settings", settings) != settings:
+            raise VarstarError("A setting was changed before it was ready. Ask for it again.")
+        try:
+            file = prepare(view, request, *rest)
+        except Unfinished:
+            return {"answer": {"settings": settings}}
+        name = "-".join([file.stem[:100], *file.content_ids])
+        return {"answer": {"address": offer(name, kind, file.write)}}
+
+    app.clientside_callback(
+        ClientsideFunction("save", "collect"),
+        Input(store, "data"),
+        State(store, "id"),
+        prevent_initial_call=True,
+    )
 
 
 def table_menu(id: str, label: str, *, help: str) -> html.Div:
@@ -65,13 +95,44 @@ def register_table(
     export: Callable[..., Export],
     extra: Sequence[State] = (),
 ) -> None:
-    """Serve a `table_menu` with the table that `export(view, *extra)` returns."""
+    """Serve a `table_menu` with the table that `export(view, *extra)` returns.
 
-    def prepare(view: Any, kind: str, *rest: Any) -> tuple[str, _Writer]:
+    Its header gains `view`, the settings and selection as the page's address gives them.
+    """
+
+    def prepare(view: Any, request: dict[str, Any], *rest: Any) -> _File:
         table = export(view, *rest)
-        return table.stem, lambda file: table.write(file, kind)
+        table = replace(table, parameters={**table.parameters, "view": to_query(view, reads)})
+        ids = _content_ids(table.parameters)
+        if not ids and view.collection:
+            ids = [open_collection(view.collection).key]
+        return _File(table.stem, ids, lambda file: table.write(file, request["format"]))
 
     _register_file(app, form, id, reads, FORMATS, prepare, extra)
+
+
+def _content_ids(parameters: Mapping[str, Any]) -> list[str]:
+    """Return those that a header names: a table may have come from several collections."""
+    single = [value for name, value in parameters.items() if name.endswith("content_id")]
+    return list(dict.fromkeys([*single, *parameters.get("content_ids", ())]))
+
+
+def screen_store(form: Form[Any]) -> dcc.Store:
+    """Return what a page's layout needs for `register_screen`."""
+    return dcc.Store(id=form.id("screen-save"))
+
+
+def register_screen(app: Dash, form: Form[Any]) -> None:
+    """Serve all of a page's plots that are not `redrawn`: the browser sends the figure."""
+
+    def draw(view: Any, screen: Screen) -> tuple[str, Figure]:
+        if not screen.figure or not screen.figure.get("data"):
+            raise VarstarError("This plot is empty.")
+        title = (screen.figure["layout"].get("meta") or {}).get("title", "")
+        subject = title.replace(" · ", ",").partition(",")[0] or view.collection
+        return f"{subject[:60]}-{screen.graph.removeprefix(form.id(''))}", screen.figure
+
+    _register_drawing(app, form, form.id("screen"), list(defaults(form.view)), draw)
 
 
 def register_figure(
@@ -82,14 +143,50 @@ def register_figure(
     draw: Callable[[Any], tuple[str, Figure]],
 ) -> None:
     """Serve a `redrawn` plot: `draw(view)` returns the file's stem and the unthinned figure."""
+    _register_drawing(app, form, id, reads, lambda view, _: draw(view))
 
-    def prepare(view: Any, kind: str) -> tuple[str, _Writer]:
-        from varstar_dash.web.figures.journal import figure_bytes  # matplotlib is slow to import
 
-        stem, figure = draw(view)
-        return stem, lambda file: file.write(figure_bytes(figure, kind))
+def _register_drawing(
+    app: Dash,
+    form: Form[Any],
+    id: str,
+    reads: Sequence[str],
+    draw: Callable[[Any, Screen], tuple[str, Figure]],
+) -> None:
+    """The file names the view's collection and method, unless `layout.meta` gives others."""
 
-    _register_file(app, form, id, reads, ("svg", "pdf", "png"), prepare)
+    def prepare(view: Any, request: dict[str, Any]) -> _File:
+        # matplotlib is slow to import.
+        from varstar_dash.web.figures.journal.sheet import figure_bytes
+
+        try:
+            screen = Screen.model_validate(request)
+        except ValidationError as error:
+            raise VarstarError("The plot's axes could not be read. Reload the page.") from error
+        stem, figure = draw(view, screen)
+        meta = figure["layout"].get("meta") or {}
+        manifest = open_collection(meta.get("collection", view.collection)).manifest
+        of_curves = manifest.kind == "curves" and hasattr(view, "method")
+        method = meta.get("method", f"{view.method} curves" if of_curves else "")
+        record = {
+            **manifest.identity(),
+            "simulated": manifest.simulated,
+            "method": method,
+            "page": form.name,
+            "parameters": {name: getattr(view, name) for name in reads},
+            "ranges": screen.ranges,
+            "citations": manifest.citations,
+        }
+        words = [f"{manifest.name}, content id {manifest.content_id}", method]
+        drawing = figure_bytes(
+            screen.framed(figure),
+            request["format"],
+            small_print=" · ".join(filter(None, words)),
+            record=record,
+        )
+        return _File(stem, [manifest.content_id], lambda file: file.write(drawing))
+
+    _register_file(app, form, id, reads, FIGURE_FORMATS, prepare)
 
 
 def python_button(form: Form[Any]) -> html.Div:

@@ -9,6 +9,8 @@ from dash import dcc, html
 
 from varstar_dash.web.figures.base import CONFIG, Figure, message_figure
 
+FIGURE_FORMATS = ("svg", "pdf", "png")
+
 
 def attributes(**named: object) -> dict[str, Any]:
     """Spell `data_star=…` or `aria_label=…` as HTML does."""
@@ -62,12 +64,12 @@ def plot_panel(
     """Return a box holding the graph `id` and a menu that saves it.
 
     In a `linked` graph a click inspects the star whose id is the point's `hovertext`, and that
-    star is ringed. A `redrawn` graph is saved by the server: see `downloads.register_figure`.
-    Without a `height` the box fills its grid cell.
+    star is ringed. The file shows what is on the screen; a `redrawn` graph is first computed
+    again, by `downloads.register_figure`. Without a `height` the box fills its grid cell.
     """
-    formats = ("svg", "pdf", "png") if redrawn else ("svg", "png")
     saves = [
-        html.Button(kind.upper(), **attributes(data_save=kind, data_graph=id)) for kind in formats
+        html.Button(kind.upper(), **attributes(data_save=kind, data_graph=id))
+        for kind in FIGURE_FORMATS
     ]
     graph = dcc.Graph(
         id=id,

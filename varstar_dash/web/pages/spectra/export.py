@@ -7,8 +7,9 @@ import pandas as pd
 from varstar_dash.formats.table_export import Export
 from varstar_dash.store.opening import open_collection
 from varstar_dash.store.spectra import SpectraCollection
+from varstar_dash.web.jobs.polling import finished
 from varstar_dash.web.pages.spectra.classifier import classification_job
-from varstar_dash.web.pages.spectra.fit import finished, fitted, sparse_arguments
+from varstar_dash.web.pages.spectra.fit import fitted, sparse_arguments
 from varstar_dash.web.pages.spectra.sweeps import sweep_job
 from varstar_dash.web.pages.spectra.view import View
 from varstar_dash.web.parts.downloads import arguments, opening_lines

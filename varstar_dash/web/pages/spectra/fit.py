@@ -7,7 +7,7 @@ from varstar_dash.analysis.spectra.sparse import SparseFit, sparse_curves, spars
 from varstar_dash.errors import VarstarError
 from varstar_dash.store.opening import open_collection
 from varstar_dash.store.spectra import SpectraCollection
-from varstar_dash.web.jobs.polling import Job, poll
+from varstar_dash.web.jobs.polling import Job, finished, poll
 from varstar_dash.web.pages.spectra.view import Fit
 from varstar_dash.web.selection import sample_of
 
@@ -21,13 +21,6 @@ def fit_job(view: Fit) -> Job:
 
 def fitted(view: Fit) -> SparseFit:
     return finished(fit_job(view))
-
-
-def finished(job: Job) -> Any:
-    """Return a job's result, or say why there is none."""
-    if job.state != "done":
-        raise VarstarError(job.message or "Computing…")
-    return job.result
 
 
 def spectra_sample(view: Fit) -> SpectraSample:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from dash import Dash, Input, Output, html, no_update
+from dash import Dash, Output, html, no_update
 
 from varstar_dash.analysis.spectra.classification import obstacle
 from varstar_dash.analysis.spectra.sparse import SparseFit, SparseSpectra
@@ -21,6 +21,7 @@ from varstar_dash.web.pages.spectra.view import FIT, FORM, View
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import register_figure
 from varstar_dash.web.parts.panels import facts, grid, plot_panel
+from varstar_dash.web.parts.progress import after_job
 
 _PLANES = {"spc": "DCPCA", "pc": "PCA"}
 _MOST_SVG_POINTS = 1500
@@ -81,25 +82,20 @@ def scores_figure(
 
 
 def register_scores(app: Dash) -> None:
-    # The paths arrive when the fit is done, which is when these can be drawn.
-    arrived = Input(FORM.id("paths"), "modified_timestamp")
     moving = [*FIT, "steps"]
 
-    @FORM.callback(
-        app,
-        *(Output(FORM.id(kind), "figure") for kind in _PLANES),
-        on=[*moving, "tab"],
-        extra=[arrived],
-    )
-    def scatter(view: View, _: Any) -> list[Any]:
+    planes = [Output(FORM.id(kind), "figure") for kind in _PLANES]
+
+    @after_job(app, FORM, FORM.id("fit"), *planes, on=[*moving, "tab"])
+    def scatter(view: View) -> list[Any]:
         if view.tab != "scores":
             return [no_update] * len(_PLANES)
         fit = fitted(view)
         scores = fit.scores(view.at)
         return [scores_figure(fit, scores, kind) for kind in _PLANES]
 
-    @FORM.callback(app, Output(FORM.id("kept"), "figure"), on=[*moving, "star"], extra=[arrived])
-    def inspect(view: View, _: Any) -> Figure:
+    @after_job(app, FORM, FORM.id("fit"), Output(FORM.id("kept"), "figure"), on=[*moving, "star"])
+    def inspect(view: View) -> Figure:
         return _kept(view)[1]
 
     @FORM.callback(

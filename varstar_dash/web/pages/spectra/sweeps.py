@@ -11,9 +11,9 @@ from varstar_dash.analysis.spectra.classification import METHODS, RATES, SPLITS,
 from varstar_dash.web.figures.base import Figure, Trace, axis, figure, line
 from varstar_dash.web.figures.palette import BLUE, GREY
 from varstar_dash.web.figures.subplots import suffix
-from varstar_dash.web.jobs.polling import Job, poll
+from varstar_dash.web.jobs.polling import Job, finished, poll
 from varstar_dash.web.pages.spectra.figures import optimum_band, sparsity_axis, stretched
-from varstar_dash.web.pages.spectra.fit import finished, spectra_sample
+from varstar_dash.web.pages.spectra.fit import spectra_sample
 from varstar_dash.web.pages.spectra.view import FIT, FORM, View
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import register_figure, table_menu

@@ -14,6 +14,7 @@ _HOMES = {
     "analyse": "analysis.shapes.analysis",
     "attach": "analysis.columns.join",
     "breaks": "analysis.cepheids.breaks",
+    "combine": "sources.combined.combining",
     "export": "analysis.export",
     "identify": "analysis.identify.files",
     "import_curves": "sources.curves.importing",

@@ -5,6 +5,7 @@ import pytest
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.catalogue import catalogue_names, read_catalogue
 from varstar_dash.formats.tables.reader import read_table
+from varstar_dash.sources.curves.own_columns import own_columns
 
 CLEAN = """id,period,epoch,class,galaxy,I,V,RA,Dec
 007,0.5,5000.25,RRab,LMC,18.5,19.25,82.5,-0.5
@@ -25,13 +26,11 @@ def test_a_catalogue_gives_its_values_and_marks_what_is_missing():
         "galaxy": "LMC",
         "period": 0.5,
         "epoch": 5000.25,
-        "i_mag": 18.5,
-        "v_mag": 19.25,
         "ra": 82.5,
         "dec": -0.5,
     }
     assert second["class"] == "unknown"
-    assert np.isnan([second[column] for column in ("period", "epoch", "i_mag", "v_mag")]).all()
+    assert np.isnan([second[column] for column in ("period", "epoch")]).all()
 
 
 @pytest.mark.parametrize(
@@ -49,6 +48,10 @@ def test_a_catalogue_gives_its_values_and_marks_what_is_missing():
 )
 def test_a_catalogue_reads_the_same_however_it_was_saved(text):
     pd.testing.assert_frame_equal(read(text).stars, read(CLEAN).stars)
+    own, _ = own_columns(read(text).rest, [])
+    means = pd.DataFrame({column.name: values for column, values in own.items()})
+    expected = pd.DataFrame({"i_mag": [18.5, np.nan], "v_mag": [19.25, np.nan]})
+    pd.testing.assert_frame_equal(means, expected)
 
 
 @pytest.mark.parametrize(
@@ -89,11 +92,10 @@ def test_own_classes_that_differ_in_letter_case_are_one():
     assert set(read("id,class\na,GDOR\nb,gDor\n").stars["class"]) == {"GDOR"}
 
 
-def test_the_notes_say_what_was_renamed_and_what_was_not_used():
+def test_the_notes_say_what_was_renamed():
     notes = read("Name,Periode,Type\na,1.5,DCEP\n").notes
     assert notes == {
         "Columns": "id from 'Name', class from 'Type'",
-        "Columns not used": "Periode",
         "Names": "DCEP is FU",
     }
 
@@ -103,6 +105,7 @@ def test_the_notes_say_what_was_renamed_and_what_was_not_used():
     [
         ("id,period\na,1\nb,about 2\n", "line 3: 'about 2' in column 'period'"),
         ("id,period\nab,1\nAB,2\n", "line 3: 'AB' is also in stars.csv, line 2"),
+        ("id,feh\na,1\na,2\n", "line 3: 'a' is also in stars.csv, line 2, with another 'feh'"),
         ("id,period\na,1\n,2\n", "line 3: the star has no id"),
         ("id,dec\na,-95\n", "line 2: -95°"),
         ("id,ra\na,05:30:00\nb,82.5\n", "line 3: '82.5'"),

@@ -10,6 +10,7 @@ from varstar_dash.formats.nested import ByBand, write_nested
 from varstar_dash.formats.saving import replacing
 from varstar_dash.progress import Progress, silent
 from varstar_dash.store.collection import Collection
+from varstar_dash.store.columns.description import standard_columns
 
 _GROUP_POINTS = 1_000_000  # held in memory at once
 _GROUP_STARS = 10_000
@@ -27,7 +28,9 @@ def export(
         )
     if path.exists() and not replace:
         raise VarstarError(f"{path} exists. Choose another name, or add --replace to overwrite it.")
-    manifest = collection.manifest
+    manifest, columns = collection.manifest, collection.columns
+    extra = [column for name, column in columns.items() if name not in standard_columns()]
+    stars = columns.frame.drop(columns=["I", "V"], errors="ignore")  # `i_mag` and `v_mag` again
     about = {
         "name": manifest.name,
         "content_id": manifest.content_id,
@@ -35,15 +38,17 @@ def export(
         "source": manifest.provenance.get("Source"),
         "times": manifest.provenance.get("Times"),
         "citations": manifest.citations,
+        "columns": [one.as_dict() for one in extra if one.name not in columns.added],
+        "added": [one.as_dict() for one in extra if one.name in columns.added],
     }
     with replacing(path) as file:
-        write_nested(file, _batches(collection, progress), about)
+        write_nested(file, _batches(collection, stars, progress), about)
 
 
 def _batches(
-    collection: Collection, progress: Progress
+    collection: Collection, stars: pd.DataFrame, progress: Progress
 ) -> Iterator[tuple[pd.DataFrame, list[ByBand]]]:
-    stars, total = collection.stars, len(collection)
+    total = len(collection)
     batch: list[ByBand] = []
     points = 0
     for row in range(total):

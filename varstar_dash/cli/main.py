@@ -14,6 +14,7 @@ _COMMANDS = {
     "demo": "demo:demo",
     "fetch": "fetch:fetch",
     "import": "importing:import_group",
+    "combine": "combine:combine",
     "list": "collections:list_collections",
     "verify": "collections:verify",
     "remove": "collections:remove",

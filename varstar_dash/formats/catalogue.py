@@ -1,45 +1,61 @@
 """A user's table of stars, in the columns, units and class names of a collection."""
 
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from varstar_dash.classes import UNKNOWN
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.curves.columns import FAINTEST, aliases
+from varstar_dash.formats.curves.columns import aliases
 from varstar_dash.formats.sexagesimal import sexagesimal_degrees
 from varstar_dash.formats.spellings import standard_names
 from varstar_dash.formats.tables.cells import MISSING, Table, name_key
 from varstar_dash.words import listed, shorten
 
 _MARKS = "epoch_measured", "period_searched"  # in the tables that we export
+_MAGNITUDES = "i", "v", "i_mag", "v_mag", "mag_i", "mag_v", "mean_i", "mean_v"
 
 
 @dataclass(frozen=True)
 class Catalogue:
-    """`stars` has the columns of `build_collection`, and `file` if the table names the files."""
+    """`stars` has the standard columns but for magnitudes, and `file` if the table names files."""
 
     stars: pd.DataFrame
     id_column: str
     notes: dict[str, str]  # how the table was read, for the provenance
+    rest: Table  # its other columns, with the rows of `stars`
 
 
 def catalogue_names() -> list[str]:
     """Return the names by which the header of a catalogue is recognised."""
-    return [name for names in aliases()["catalogue"].values() for name in names]
+    return [*(name for names in aliases()["catalogue"].values() for name in names), *_MAGNITUDES]
 
 
-def read_catalogue(table: Table, *, only: Collection[str] | None = None) -> Catalogue:
-    """Interpret `table`, or `only` some of our columns in it. All but the id may be missing."""
-    roles = aliases()["catalogue"] | {mark: [mark] for mark in _MARKS}
-    roles = {role: names for role, names in roles.items() if only is None or role in only}
-    columns = {role: column for role, names in roles.items() if (column := table.find(*names))}
-    if "id" not in columns:
-        is_list = len(table.columns) == 1 and not table.has_header
-        columns["id"] = "1" if is_list else columns.get("file") or table.require("id")
+def find_roles(table: Table, roles: Iterable[str]) -> dict[str, str]:
+    """Return the column of each of our `roles` that the table has."""
+    names = aliases()["catalogue"]
+    table = table.without([f"_{name}" for name in table.columns])  # VizieR adds _RAJ2000 to RAJ2000
+    return {role: found for role in roles if (found := table.find(*names.get(role, [role])))}
+
+
+def find_id(table: Table) -> str:
+    """Return the column that names the stars."""
+    if len(table.columns) == 1 and not table.has_header:
+        return "1"
+    found = find_roles(table, ["id"]) or find_roles(table, ["file"])
+    return next(iter(found.values()), None) or table.require("id")
+
+
+def read_catalogue(table: Table, *, leave: Collection[str] = ()) -> Catalogue:
+    """Interpret `table`, of which all but the id may be missing. `leave` go to the `rest`."""
+    searched = table.without(leave)
+    columns = {"id": find_id(searched)} | find_roles(searched, [*aliases()["catalogue"], *_MARKS])
     stars = pd.DataFrame({role: _column(table, role, name) for role, name in columns.items()})
     if (stars["id"] == "").any():
         row = int(np.argmax(stars["id"] == ""))
@@ -48,25 +64,37 @@ def read_catalogue(table: Table, *, only: Collection[str] | None = None) -> Cata
     notes = {"Columns": ", ".join(f"{role} from {name!r}" for role, name in columns.items())}
     if all(role == name for role, name in columns.items()):
         notes = {"Columns": ", ".join(columns)}
-    unused = [c for c in table.columns if c not in columns.values() and not c.isdecimal()]
-    if unused and only is None:
-        notes["Columns not used"] = listed(unused)
     if renamed := standard_names(stars):
         notes["Names"] = listed([f"{given} is {ours}" for given, ours in renamed.items()])
     stars = stars.reindex(columns=stars.columns.union(["period", "epoch"], sort=False))
     if "epoch_measured" in stars:
         stars["epoch"] = stars["epoch"].mask(stars.pop("epoch_measured"))
-    return Catalogue(_each_once(table, stars), columns["id"], notes)
+    rest = _named(table).without(columns.values())
+    if (rows := _each_once(stars, rest)) is not None:
+        stars, rest = stars.iloc[rows].reset_index(drop=True), rest.take(rows)
+    return Catalogue(stars, columns["id"], notes, rest)
+
+
+def _named(table: Table) -> Table:
+    """Number the columns that repeat a header, and drop nameless padding and row numbers."""
+    kept: dict[str, int] = {}
+    for position, header in enumerate(table.columns):
+        if header == str(position + 1) or header.startswith(("Unnamed: ", "__index_level_")):
+            cells = table.cells.column(position).cast(pa.string()).fill_null("")
+            is_index = position == 0 or header.startswith("__")
+            if pc.all(pc.match_substring_regex(cells, r"^\d*$" if is_index else "^$")).as_py():
+                continue
+        numbered = (f"{header}_{number}" for number in count(2))
+        free = (name for name in numbered if name not in kept and name not in table.columns)
+        kept[next(free) if header in kept else header] = position
+    return replace(table, cells=table.cells.select(list(kept.values())).rename_columns(list(kept)))
 
 
 def read_positions(table: Table) -> tuple[np.ndarray, np.ndarray] | None:
-    """Return RA and Dec in degrees, if `table` has both. VizieR repeats them as `_RAJ2000`."""
-    names = [name for name in table.columns if name[:1] != "_" or name[1:] not in table.columns]
-    table = replace(table, cells=table.cells.select(names))
-    ra, dec = (table.find(*aliases()["catalogue"][role]) for role in ("ra", "dec"))
-    if ra is None or dec is None:
+    """Return RA and Dec in degrees, if `table` has both."""
+    if len(found := find_roles(table, ["ra", "dec"])) < 2:
         return None
-    return _degrees(table, ra, is_ra=True), _degrees(table, dec, is_ra=False)
+    return _degrees(table, found["ra"], is_ra=True), _degrees(table, found["dec"], is_ra=False)
 
 
 def _column(table: Table, role: str, column: str) -> np.ndarray:
@@ -75,9 +103,6 @@ def _column(table: Table, role: str, column: str) -> np.ndarray:
         return np.where(period > 0, period, np.nan)  # 0 and -99 stand for none
     if role == "epoch":
         return table.days(column)
-    if role in ("i_mag", "v_mag"):
-        mag = table.numbers(column)
-        return np.where(np.abs(mag) < FAINTEST, mag, np.nan)
     if role in ("ra", "dec"):
         return _degrees(table, column, is_ra=role == "ra")
     if role in _MARKS:
@@ -115,17 +140,20 @@ def _degrees(table: Table, column: str, *, is_ra: bool) -> np.ndarray:
     return values
 
 
-def _each_once(table: Table, stars: pd.DataFrame) -> pd.DataFrame:
-    """Drop rows that repeat another, and refuse rows that contradict one."""
+def _each_once(stars: pd.DataFrame, rest: Table) -> np.ndarray | None:
+    """Return the rows to keep if some repeat others, and refuse rows that contradict one."""
     keyed = stars.assign(id=[name_key(star) for star in stars["id"].tolist()])
     if keyed["id"].is_unique:
-        return stars
-    keyed = keyed.drop_duplicates()
-    if (again := keyed["id"].duplicated()).any():
+        return None
+    others = [rest.cells[column].to_pandas().rename(column) for column in rest.columns]
+    keyed = pd.concat([keyed, *others], axis=1).drop_duplicates()
+    ids = keyed.iloc[:, 0]
+    if (again := ids.duplicated()).any():
         row = again.idxmax()
-        first = keyed["id"].eq(keyed["id"][row]).idxmax()
+        first = ids.eq(ids[row]).idxmax()
+        column = keyed.loc[[first, row]].nunique(dropna=False).idxmax()
         raise VarstarError(
-            f"{table.where(row)}: {shorten(stars['id'][row])} is also in {table.where(first)}, "
-            "with other values. Keep one of the two rows."
+            f"{rest.where(row)}: {shorten(stars['id'][row])} is also in {rest.where(first)}, "
+            f"with another {shorten(column)}. Keep one of the two rows."
         )
-    return stars.loc[keyed.index].reset_index(drop=True)
+    return keyed.index.to_numpy()

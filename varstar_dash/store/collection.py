@@ -14,8 +14,8 @@ from varstar_dash.errors import VarstarError
 from varstar_dash.science.components.moments import Moments
 from varstar_dash.science.folding import METHODS, Method
 from varstar_dash.science.photometry import Photometry
-from varstar_dash.store.columns.description import read_own
-from varstar_dash.store.columns.reading import Columns
+from varstar_dash.store.columns.description import read_own, standard_columns
+from varstar_dash.store.columns.reading import NULLABLE, Columns
 from varstar_dash.store.columns.stored import StoredColumns
 from varstar_dash.store.columns.workspace import Workspace
 from varstar_dash.store.manifest import Manifest
@@ -77,6 +77,10 @@ class Collection(Stored):
         if not 0 <= row < len(self):
             raise VarstarError(f"{self.name!r} has rows 0 to {len(self) - 1}, and no row {row}.")
         return self._series.read(row)
+
+    def curve_bands(self) -> pd.Series:
+        """Return the band that each star's curves come from."""
+        return self._series.first_bands()
 
     def find(self, star_id: str) -> int:
         """Return a star's row. Letter case, `OGLE-` and leading zeros may differ."""
@@ -158,7 +162,9 @@ def _read_stars(path: Path) -> pd.DataFrame:
     """Read column by column, so that a large table is never in memory twice."""
     with pq.ParquetFile(path) as file:
         columns = {
-            name: file.read([name], use_threads=False).column(0).to_pandas()
+            name: file.read([name], use_threads=False)
+            .column(0)
+            .to_pandas(types_mapper=None if name in standard_columns() else NULLABLE.get)
             for name in file.schema_arrow.names
         }
     pa.default_memory_pool().release_unused()

@@ -78,7 +78,7 @@ def finish_matrix(folder: Path, method: Method, slots: np.ndarray, blocks: Seque
         for start in range(0, len(slots), _PASS_ROWS):
             part = slots[start : start + _PASS_ROWS]
             if part[-1] != start + len(part) - 1:
-                write_rows(file, start + np.arange(len(part)), _read_rows(file, part))
+                write_rows(file, start + np.arange(len(part)), read_rows(file, part))
         file.truncate(_HEADER_BYTES + len(slots) * _ROW_BYTES)
         file.seek(0)
         _write_header(file, "<f4", (len(slots), PIXELS))
@@ -87,7 +87,7 @@ def finish_matrix(folder: Path, method: Method, slots: np.ndarray, blocks: Seque
             _write_header(out, "<f8", (len(large), PIXELS + 1, PIXELS))
             for block in large:
                 moments = moments_of(
-                    _read_rows(file, np.arange(start, min(start + _PASS_ROWS, block.stop)))
+                    read_rows(file, np.arange(start, min(start + _PASS_ROWS, block.stop)))
                     for start in range(block.start, block.stop, _PASS_ROWS)
                 )
                 out.write(moments.mean.data)
@@ -100,7 +100,8 @@ def _runs(slots: np.ndarray) -> Iterator[tuple[int, int]]:
     return pairwise([0, *breaks.tolist(), len(slots)] if len(slots) else [])
 
 
-def _read_rows(file: BinaryIO, slots: np.ndarray) -> np.ndarray:
+def read_rows(file: BinaryIO, slots: np.ndarray) -> np.ndarray:
+    """Read the curves at `slots`. Unlike a map's pages, they leave memory once used."""
     file.flush()
     curves = np.empty((len(slots), PIXELS), np.float32)
     for start, stop in _runs(slots):

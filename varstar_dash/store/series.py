@@ -65,6 +65,13 @@ class SeriesReader:
                 found[self._bands[at]] = Photometry(time, mag, None if np.isnan(err).all() else err)
             return found
 
+    def first_bands(self) -> pd.Series:
+        """Return the band of each star's curves."""
+        with self._lock:
+            if self._points is None:
+                self._load()
+        return pd.Series(self._bands[np.diff(self._rows, prepend=-1) > 0]).astype("str")
+
     def _load(self) -> None:
         index = (
             pq.ParquetFile(self._index_file).read(use_threads=False).to_pandas(use_threads=False)

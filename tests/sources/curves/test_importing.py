@@ -4,39 +4,9 @@ import pytest
 from distributed import LocalCluster
 
 import varstar_dash as vd
+from tests.sources.toy_survey import LONG, PERIODS, STARS, points
 from varstar_dash.errors import VarstarError
 from varstar_dash.sources.curves.importing import import_curves
-
-PERIODS = {f"V {n} Cyg": round(0.43 + 0.731 * n, 6) for n in range(8)}
-STARS = pd.DataFrame({"id": list(PERIODS), "period": list(PERIODS.values()), "epoch": 5000.0})
-
-
-def points(star, band="I", count=80):
-    rng = np.random.default_rng([list(PERIODS).index(star), ord(band)])
-    time = np.sort(rng.uniform(5000, 5300, count)).round(5)
-    angle = 2 * np.pi * (time - 5000) / PERIODS[star]
-    mag = 15 + (band != "I") - 0.3 * np.cos(angle) + 0.1 * np.sin(2 * angle + 0.3)
-    noisy = (mag + rng.normal(0, 0.01, count)).round(3)
-    return pd.DataFrame({"id": star, "time": time, "mag": noisy, "err": 0.01, "band": band})
-
-
-LONG = pd.concat([points(s, b, n) for s in PERIODS for b, n in (("I", 80), ("V", 20))])
-
-
-@pytest.fixture
-def build(tmp_path, empty_home):
-    """Write a catalogue, and a long table or the files of a folder, and import them."""
-
-    def imported(stars=STARS, photometry=LONG, **options):
-        place = tmp_path / str(len(list(tmp_path.iterdir())))
-        files = photometry if isinstance(photometry, dict) else {"": photometry}
-        for name, frame in {"../stars.csv": stars, **files}.items():
-            path = (place / "points" / name).resolve()
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(frame if isinstance(frame, str) else frame.to_csv(index=False))
-        return import_curves(place / "stars.csv", place / "points", name=place.name, **options)
-
-    return imported
 
 
 def files(pattern, columns=("time", "mag", "err")):
@@ -144,6 +114,38 @@ def test_bad_missing_doubled_and_stray_files_are_all_reported(build):
     assert "web page" in reasons["V 1 Cyg"]
     assert "both this star" in reasons["V 2 Cyg"]
     assert manifest.provenance["Not in the catalogue, so not read"] == "notes.md"
+
+
+@pytest.mark.parametrize("layout", ["long", "itself", "nested", "files", "named files"])
+def test_stars_whose_names_differ_in_a_letters_case_stay_apart(build, tmp_path, layout):
+    names = {"V 0 Cyg": "U Her", "V 1 Cyg": "u Her", "V 2 Cyg": "RR Lyr"}
+    stars = STARS[:3].replace(names)
+    long = LONG[LONG["id"].isin(names) & (LONG["band"] == "I")].replace(names)
+    long["id"] = long["id"].replace({"RR Lyr": "rr lyr"})
+    parts = {star: long[long["id"] == star].drop(columns="id") for star in long["id"].unique()}
+    folder = {f"{star.replace(' ', '_')}.csv": part for star, part in parts.items()}
+    if layout == "itself":
+        stars.assign(id=list(parts)).merge(long).to_parquet(tmp_path / "all.parquet")
+    elif layout == "nested":
+        curves = [part.to_dict("records") for part in parts.values()]
+        stars.assign(lc=curves).to_parquet(tmp_path / "all.parquet")
+    collection = {
+        "long": lambda: build(stars, long),
+        "files": lambda: build(stars, folder),
+        "named files": lambda: build(
+            stars.assign(file=[f.replace("rr_", "RR_") for f in folder]), folder
+        ),
+    }.get(layout, lambda: import_curves(tmp_path / "all.parquet", name="all"))()
+    for given, name in names.items():
+        found = collection.photometry(collection.find(name))["I"]
+        np.testing.assert_array_equal(found.mag, points(given)["mag"])
+
+
+def test_a_star_never_takes_the_points_of_its_namesake(build):
+    stars = STARS.replace({"V 0 Cyg": "U Her", "V 1 Cyg": "u Her"})
+    long = LONG[LONG["id"] != "V 0 Cyg"].replace({"V 1 Cyg": "u Her"})
+    for photometry in long, {f"{star}.csv": part for star, part in long.groupby("id")}:
+        assert list(build(stars, photometry).manifest.left_out.values()) == [["U Her"]]
 
 
 def test_a_cluster_gives_the_plain_import(build):

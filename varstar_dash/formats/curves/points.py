@@ -31,6 +31,7 @@ class Points:
     err: np.ndarray  # NaN where there is none
     faults: dict[str, np.ndarray]  # reason -> rows; the first reason that applies is counted
     notes: tuple[str, ...]
+    has_zero_point: bool
 
     @property
     def usable(self) -> np.ndarray:
@@ -58,6 +59,7 @@ def read_points(table: Table, survey: Survey, columns: Columns) -> Points:
     if columns.err:
         err *= _FRACTIONS.get(_unit(table, columns.err) or unit, 1)
     notes: tuple[str, ...] = ()
+    has_zero_point = True
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         if columns.is_flux:
             flux, zero_point, scale = _whole_flux(table, survey, columns.mag, value)
@@ -65,6 +67,7 @@ def read_points(table: Table, survey: Survey, columns: Columns) -> Points:
             faults["no reference flux"] = np.isnan(flux)
             mag, err = zero_point - 2.5 * np.log10(flux), _MAG_PER_FRACTION * err / flux
             notes = (f"The fluxes in {columns.mag} became {scale}.",)
+            has_zero_point = zero_point is not _ARBITRARY_ZERO_POINT
         else:
             mag = value
             if survey.signed:
@@ -78,7 +81,7 @@ def read_points(table: Table, survey: Survey, columns: Columns) -> Points:
             reason = flag.reason or f"flagged in {column}"
             faults[reason] = faults.get(reason, False) | _flagged(table, column, flag, mag)
     err[~(np.isfinite(err) & (err > 0))] = np.nan
-    return Points(columns, time, mag, err, faults, notes)
+    return Points(columns, time, mag, err, faults, notes, has_zero_point)
 
 
 def _unit(table: Table, column: str) -> str:

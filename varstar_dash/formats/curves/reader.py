@@ -110,8 +110,9 @@ class CurveTable:
         self._star_codes, self._star_names = self._labels(
             self.star_column, meta.get("object") or meta.get("name")
         )
+        self._band_column = find_labels(table, survey, "band", series)
         self._band_codes, bands = self._labels(
-            find_labels(table, survey, "band", series), meta.get("filter") or meta.get("telescop")
+            self._band_column, meta.get("filter") or meta.get("telescop")
         )
         named = [survey.bands.get(name_key(band), band) for band in bands]
         self._band_names = named if len(set(named)) == len(bands) else bands
@@ -136,6 +137,18 @@ class CurveTable:
             spelling[keys[code]] = spelling.get(keys[code]) or names[code]
         position = {key: n for n, key in enumerate(spelling)}
         return np.array([position[key] for key in keys])[codes], list(spelling.values())
+
+    @property
+    def point_columns(self) -> set[str]:
+        """The columns that the light curves are read from."""
+        series = (points.columns for points in self._series)
+        used = {name for c in series for name in (c.time, c.mag, c.err, c.signal_to_noise)}
+        return set(filter(None, [*used, self._band_column]))
+
+    @property
+    def has_zero_point(self) -> bool:
+        """False where the magnitudes come from fluxes in no known unit."""
+        return all(points.has_zero_point for points in self._series)
 
     @cached_property
     def stars(self) -> dict[str, int]:

@@ -146,8 +146,12 @@ class Table:
             raise VarstarError(f"{self.name} has no column called {shorten(aliases[0])}. {there}")
         return column
 
+    def without(self, columns: Collection[str]) -> "Table":
+        kept = [at for at, column in enumerate(self.columns) if column not in columns]
+        return replace(self, cells=self.cells.select(kept))
+
     def take(self, rows: np.ndarray) -> "Table":
-        """Return only these rows."""
+        """Return these rows, each still named by its line in a text file."""
         lines = None if self.lines is None else self.lines[rows]
         return replace(self, cells=self.cells.take(rows), lines=lines)
 

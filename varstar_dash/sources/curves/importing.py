@@ -1,7 +1,6 @@
 """Import a user's own catalogue, with its photometry in files, one long table or nested Parquet."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -9,17 +8,24 @@ from pathlib import Path
 import pandas as pd
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.catalogue import Catalogue, catalogue_names, read_catalogue
+from varstar_dash.formats.catalogue import catalogue_names, find_id, read_catalogue
 from varstar_dash.formats.curves.columns import is_simulated, known_names
 from varstar_dash.formats.curves.reader import CurveTable
-from varstar_dash.formats.nested import NestedFile, own_photometry
+from varstar_dash.formats.long_table import star_rows
+from varstar_dash.formats.nested import NestedFile
 from varstar_dash.formats.source import MANY_STARS
-from varstar_dash.formats.tables.arrays import unnest
-from varstar_dash.formats.tables.cells import Table, name_key
+from varstar_dash.formats.tables.cells import Table
 from varstar_dash.formats.tables.reader import read_table
 from varstar_dash.progress import Progress, silent
-from varstar_dash.sources.curves.files import match_files, read_files
-from varstar_dash.sources.curves.stars import BandChoice, Bands, ListedStar, read_bands, series_of
+from varstar_dash.sources.curves.exported import Exported
+from varstar_dash.sources.curves.own_columns import own_columns
+from varstar_dash.sources.curves.photometry import (
+    ChosenColumns,
+    FoundCurves,
+    find_curves,
+    in_long_table,
+)
+from varstar_dash.sources.curves.stars import BandChoice, ListedStar, series_of
 from varstar_dash.sources.pipeline.build import build_collection
 from varstar_dash.sources.pipeline.chunks import Chunk
 from varstar_dash.store.collection import Collection
@@ -27,24 +33,8 @@ from varstar_dash.store.manifest import Origin
 from varstar_dash.store.registry import require_free
 from varstar_dash.words import listed, shorten
 
-"""For a catalogue or a long table, which is held in memory. Nested Parquet has no limit."""
-
 _SAMPLE = 50  # stars that decide the usual band
 _CHUNK_STARS, _CHUNK_SEARCHES = 128, 16
-# A long table that is its own catalogue: its other columns describe points, not stars.
-_OF_A_STAR = "id", "period", "class", "subtype", "galaxy"
-
-_Columns = Mapping[str, str | None]
-
-
-@dataclass(frozen=True)
-class _Matched:
-    """Each catalogue row that has photometry, and the names of photometry that has no row."""
-
-    rows: Iterator[tuple[int, Bands | Callable[[], Bands]]]
-    strays: list[str]
-    simulated: bool = False
-    about: Mapping = field(default_factory=dict)  # what one of our exports says of itself
 
 
 def import_curves(
@@ -62,6 +52,7 @@ def import_curves(
 ) -> Collection:
     """Build `name` from a table of stars and their `photometry`, by default in the same file.
 
+    Every column of the catalogue is kept, and each band gets a column of mean magnitudes.
     A missing period is searched for, and a missing class or galaxy is "unknown". `band` is the
     band to take curves from, or "any"; `time`, `mag` and `err` name the photometry's columns.
     """
@@ -74,14 +65,16 @@ def import_curves(
     if nested := NestedFile.at(table_path):
         table = nested.stars()
     else:
-        expected = catalogue_names() + known_names() * (path == table_path)
+        expected = catalogue_names() + known_names() if path == table_path else catalogue_names()
         table = read_table(table_path, expect=expected, limits=MANY_STARS)
-    is_long = path == table_path and not nested
-    listing = read_catalogue(table, only=_OF_A_STAR if is_long else None)
-    if is_long:
-        found = _from_long_table(table, listing, columns, is_catalogue=True)
+    exported = Exported.of(nested.about if nested else {}, table, name)
+    if path == table_path and not nested:
+        curves = _own_curves(table, columns)
+        listing = read_catalogue(star_rows(table, find_id(table), curves.point_columns))
+        found = in_long_table(curves, listing)
     else:
-        found = _find_photometry(path, listing, columns, beside=table_path)
+        listing = read_catalogue(table, leave=exported.names)
+        found = find_curves(path, listing, columns, beside=table_path)
     stars = _stars(listing.stars, found)
     sample = list(islice(stars, _SAMPLE))
     if not sample:
@@ -92,102 +85,42 @@ def import_curves(
             "long table the catalogue's id column."
         )
     readings = [star.read() for star in sample]
+    choice = BandChoice.of(band, readings)
+    bands = {one or choice.band for reading in readings for one in reading.points} - {""}
+    own, notes = own_columns(listing.rest.without(exported.names), sorted(bands), exported.names)
     progress("Reading the tables", 1, 1)
 
     origin = Origin(
-        _provenance(table_path, path, listing, found),
+        _provenance(table_path, path, listing.notes | notes, found) | exported.notes,
         tuple(found.about.get("citations", ())),
         simulated=is_simulated(table) or found.simulated or any(r.simulated for r in readings),
     )
-    return build_collection(
+    collection = build_collection(
         name,
         listing.stars.assign(table=table.name),
-        _chunks(chain(sample, stars), BandChoice.of(band, readings)),
+        _chunks(chain(sample, stars), choice),
         origin=origin,
+        own=exported.own(listing.rest, same_bands=band is None) | own,
         replace=replace,
         progress=progress,
         scheduler=scheduler,
     )
+    exported.add_to(collection, listing.stars["id"], listing.rest)
+    return collection
 
 
-def _find_photometry(
-    path: Path, listing: Catalogue, columns: _Columns, *, beside: Path
-) -> _Matched:
-    if path.is_dir():
-        files, strays = match_files(path, listing.stars)
-        ids = listing.stars["id"].tolist()
-        rows = sorted(files, key=ids.__getitem__)
-        return _Matched(
-            ((row, partial(read_files, ids[row], files[row], columns)) for row in rows),
-            [str(stray.relative_to(path)) for stray in strays if stray != beside],
-        )
-    if nested := NestedFile.at(path):
-        return _from_nested(nested, listing, columns)
-    expected = [*known_names(), listing.id_column, *filter(None, columns.values())]
-    return _from_long_table(read_table(path, expect=expected, limits=MANY_STARS), listing, columns)
-
-
-def _rows_by_id(listing: Catalogue) -> dict[str, int]:
-    return {name_key(star): row for row, star in enumerate(listing.stars["id"].tolist())}
-
-
-def _from_long_table(
-    table: Table, listing: Catalogue, columns: _Columns, *, is_catalogue: bool = False
-) -> _Matched:
-    shared = table.find(listing.id_column) if table.has_header else None
-    if shared and not is_catalogue and len(table.categories(shared)[1]) == len(table):
-        shared = None  # here it numbers the points
+def _own_curves(table: Table, columns: ChosenColumns) -> CurveTable:
+    star_column = find_id(table)
     try:
-        curves = CurveTable(table, star_column=shared, **columns)
+        return CurveTable(table, star_column=star_column, **columns)
     except VarstarError as error:
-        if not is_catalogue:
-            raise
         raise VarstarError(
             f"{table.name} holds no light curves that can be read, so give them with "
             f"--photometry: a folder of files or one long table. ({error})"
         ) from error
-    rows = _rows_by_id(listing)
-    if curves.star_column is None:
-        if len(rows) > 1:
-            raise VarstarError(
-                f"{table.name} has no column that tells the stars apart. Add one called "
-                f"{shorten(listing.id_column)}, as in the catalogue."
-            )
-        rows = dict.fromkeys(map(name_key, curves.stars), 0)
-    known = sorted(star for star in curves.stars if name_key(star) in rows)
-    return _Matched(
-        ((rows[name_key(star)], read_bands(curves, star)) for star in known),
-        [star or "(no id)" for star in curves.stars if name_key(star) not in rows],
-        curves.simulated,
-    )
 
 
-def _from_nested(file: NestedFile, listing: Catalogue, columns: _Columns) -> _Matched:
-    plain, rows = file.stars(), _rows_by_id(listing)
-    id_column = plain.find(listing.id_column) or read_catalogue(plain, only=["id"]).id_column
-    ids = plain.text(id_column)
-    strays = [star for star in ids if name_key(star) not in rows]
-
-    def each() -> Iterator[tuple[int, Bands]]:
-        for batch in file.batches(id_column):
-            if file.is_ours:
-                names = batch[id_column].to_pylist()
-                bands = (Bands(dict(points), settled=True) for points in own_photometry(batch))
-            elif len(table := Table(file.path.name, unnest(batch))):
-                curves = CurveTable(table, star_column=id_column, **columns)
-                names = list(curves.stars)
-                bands = (read_bands(curves, star) for star in names)
-            else:
-                continue
-            for star, found in zip(names, bands, strict=True):
-                if (row := rows.pop(name_key(str(star)), None)) is not None:
-                    yield row, found
-
-    simulated = is_simulated(plain) or bool(file.about.get("simulated"))
-    return _Matched(each(), strays, simulated, file.about)
-
-
-def _stars(catalogue: pd.DataFrame, found: _Matched) -> Iterator[ListedStar]:
+def _stars(catalogue: pd.DataFrame, found: FoundCurves) -> Iterator[ListedStar]:
     period, epoch = (catalogue[column].to_numpy(float) for column in ("period", "epoch"))
     return (
         ListedStar(row, float(period[row]), float(epoch[row]), source) for row, source in found.rows
@@ -206,12 +139,15 @@ def _chunks(stars: Iterator[ListedStar], choice: BandChoice) -> Iterator[Chunk]:
         yield partial(series_of, batch, choice)
 
 
-def _provenance(table: Path, path: Path, listing: Catalogue, found: _Matched) -> dict[str, str]:
-    notes = {"Source": f"The catalogue {table}" + f", with photometry in {path}" * (path != table)}
-    if found.about and path == table:
-        notes["Source"] = f"{path}, an export of the collection {found.about.get('name')}"
+def _provenance(
+    table: Path, path: Path, how_read: dict[str, str], found: FoundCurves
+) -> dict[str, str]:
+    if path != table:
+        notes = {"Source": f"The catalogue {table}, with photometry in {path}", **how_read}
+    elif found.about:
+        notes = {"Source": f"{path}, an export of the collection {found.about.get('name')}"}
     else:
-        notes |= listing.notes
+        notes = {"Source": f"The catalogue {table}", **how_read}
     if first := found.about.get("source"):
         notes["Its source"] = str(first)
     if times := found.about.get("times"):

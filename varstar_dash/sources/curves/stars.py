@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from varstar_dash.classes import UNKNOWN
 from varstar_dash.errors import VarstarError
@@ -27,6 +27,7 @@ class Bands:
     remarks: tuple[str, ...] = ()
     simulated: bool = False
     settled: bool = False  # exported by us: the first band is the main one, and the epoch fits
+    without_mean: frozenset[str] = frozenset()
 
     @property
     def counts(self) -> dict[str, int]:
@@ -92,7 +93,7 @@ class BandChoice:
 def read_bands(curves: CurveTable, star: str, *, unnamed: str = "") -> Bands:
     """Take every band of `star` from a table. `unnamed` is the band where it names none."""
     points: dict[str, Photometry | str] = {}
-    dropped = {}
+    dropped, without_mean = {}, set()
     for band in curves.bands(star):
         name = band or unnamed
         try:
@@ -100,10 +101,12 @@ def read_bands(curves: CurveTable, star: str, *, unnamed: str = "") -> Bands:
         except VarstarError as error:
             points[name] = str(error)
             continue
-        # The mean I and V come from bands of those names, and these may have no zero point.
-        name += " (from flux)" * (curve.is_flux and name in ("I", "V"))
+        if curve.is_flux and name in ("I", "V"):  # even with a zero point, they are not Vega's
+            name += " (from flux)"
         points[name], dropped[name] = curve.photometry, sum(curve.dropped.values())
-    return Bands(points, dropped, simulated=curves.simulated)
+        if not curves.has_zero_point:
+            without_mean.add(name)
+    return Bands(points, dropped, simulated=curves.simulated, without_mean=frozenset(without_mean))
 
 
 def series_of(stars: list[ListedStar], choice: BandChoice) -> Iterator[StarBand]:
@@ -124,14 +127,17 @@ def series_of(stars: list[ListedStar], choice: BandChoice) -> Iterator[StarBand]
         lost = [other for other, points in bands.points.items() if isinstance(points, str)]
         remarks += (*bands.remarks, f"Curves from {source}")
         remarks += tuple(f"Band {other} left out, as unreadable or too short" for other in lost)
-        dropped = bands.dropped.get(main, 0)
-        yield StarBand(
-            star.row, name, points, dropped=dropped, period=period, epoch=epoch, remarks=remarks
-        )
+        found = _star_band(star.row, name, points, bands, main)
+        yield replace(found, period=period, epoch=epoch, remarks=remarks)
         for other, points in bands.points.items():
             if other != main and not isinstance(points, str):
-                dropped = bands.dropped.get(other, 0)
-                yield StarBand(star.row, other or UNKNOWN, points, main=False, dropped=dropped)
+                found = _star_band(star.row, other or UNKNOWN, points, bands, other)
+                yield replace(found, main=False)
+
+
+def _star_band(row: int, name: str, points: Photometry, bands: Bands, key: str) -> StarBand:
+    has_mean = key not in bands.without_mean
+    return StarBand(row, name, points, dropped=bands.dropped.get(key, 0), has_mean=has_mean)
 
 
 def _ephemeris(

@@ -11,9 +11,10 @@ import pandas as pd
 
 from varstar_dash.science.folding import METHODS
 from varstar_dash.sources.pipeline.chunks import Fitted
-from varstar_dash.sources.pipeline.star_table import block_order
+from varstar_dash.sources.pipeline.star_table import OwnColumns, block_order, with_columns
 from varstar_dash.store import matrix, series
 from varstar_dash.store.collection import STARS_FILE
+from varstar_dash.store.columns.description import write_own
 
 NO_PHOTOMETRY = "It is in the catalogue, but has no light curve."
 _LISTED_TWICE = "It is listed more than once, and another entry is in the collection."
@@ -24,8 +25,8 @@ _TYPES = {"period": "f8", "epoch": "f8", "points": "i4", "shift": "i2", "epoch_m
 class Assembly:
     """Each catalogue row has a slot in the matrices. The empty slots are closed up at the end."""
 
-    def __init__(self, folder: Path, table: pd.DataFrame) -> None:
-        self._folder, self._table = folder, table
+    def __init__(self, folder: Path, table: pd.DataFrame, own: OwnColumns) -> None:
+        self._folder, self._table, self._own = folder, table, own
         self._order = block_order(table)
         self._slots = np.argsort(self._order)
         self._fitted = np.zeros(len(table), bool)
@@ -35,8 +36,6 @@ class Assembly:
         self._dropped = np.zeros(len(table), np.int32)
         self._records: list[np.ndarray] = []
         self._bands: list[pd.Categorical] = []
-        self.done = 0
-        """The number of stars fitted or refused so far."""
         with ExitStack() as files:
             self._points = files.enter_context(series.points_writer(folder))
             self._matrices = {
@@ -54,7 +53,6 @@ class Assembly:
                     self._columns[name] = np.zeros(len(self._table), _TYPES.get(name, "f4"))
                 self._columns[name][stars.rows] = values
             self._fitted[stars.rows] = True
-            self.done += len(stars.rows)
         for points in fitted.points:
             series.append_points(self._points, points.values)
             self._records.append(points.records)
@@ -64,7 +62,6 @@ class Assembly:
         for row, count in fitted.dropped:
             self._dropped[row] += count
         self._failures |= fitted.failures
-        self.done += len(fitted.failures)
 
     def choose(self, identity: pd.Series) -> tuple[np.ndarray, dict[str, list[str]]]:
         """Return a mask of the catalogue rows to keep, and the others' ids by reason."""
@@ -97,7 +94,10 @@ class Assembly:
         slots = np.flatnonzero(kept[self._order])
         positions = self._order[slots]
         index = self._index(positions)
-        stars = self._stars(positions, index)
+        stars = self._stars(positions)
+        own = {c: values.iloc[positions].reset_index(drop=True) for c, values in self._own.items()}
+        stars, descriptions = with_columns(stars, own, index)
+        write_own(self._folder, descriptions)
         blocks = matrix.blocks_of(stars)
         with ThreadPoolExecutor() as pool:
             finishing = [
@@ -134,17 +134,12 @@ class Assembly:
         order = np.lexsort((index["band"].cat.codes, ~index["main"], index["row"]))
         return index.iloc[order[np.count_nonzero(index["row"] < 0) :]]
 
-    def _stars(self, positions: np.ndarray, index: pd.DataFrame) -> pd.DataFrame:
+    def _stars(self, positions: np.ndarray) -> pd.DataFrame:
         stars = self._table.iloc[positions].reset_index(drop=True)
         for name in stars.select_dtypes("category"):
             stars[name] = stars[name].cat.remove_unused_categories()
         for name in list(self._columns):
             stars[name] = self._columns.pop(name)[positions]
-        for name, band in (("i_mag", "I"), ("v_mag", "V")):
-            chosen = (index["band"] == band).to_numpy()
-            means = np.full(len(stars), np.nan)
-            means[index["row"].to_numpy()[chosen]] = index["mean"].to_numpy()[chosen]
-            stars[name] = stars[name].where(stars[name].notna(), means)
         return stars
 
 
@@ -155,8 +150,10 @@ def _digest(frame: pd.DataFrame) -> str:
         digest.update(f"\n{name}\n".encode())
         for start in range(0, len(column), 65_536):
             part = column.iloc[start : start + 65_536]
-            if pd.api.types.is_numeric_dtype(part):
+            if not pd.api.types.is_numeric_dtype(part):
+                digest.update("\n".join([*part.to_numpy(object, na_value="\0"), ""]).encode())
+            elif isinstance(part.dtype, np.dtype):
                 digest.update(part.to_numpy().tobytes())
             else:
-                digest.update("\n".join([*part.tolist(), ""]).encode())
+                digest.update(part.to_numpy(np.float64, na_value=np.nan).tobytes())
     return digest.hexdigest()

@@ -1,6 +1,6 @@
 """The one pipeline from a catalogue and its raw photometry to a published collection."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace as changed
 
@@ -12,7 +12,7 @@ from varstar_dash.errors import VarstarError
 from varstar_dash.progress import Progress, silent
 from varstar_dash.sources.pipeline.assembly import Assembly
 from varstar_dash.sources.pipeline.chunks import Chunk, Ephemerides, Fitted
-from varstar_dash.sources.pipeline.star_table import standard_table
+from varstar_dash.sources.pipeline.star_table import OwnColumns, standard_table
 from varstar_dash.sources.pipeline.workers import fit_chunks
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.manifest import Origin
@@ -31,6 +31,7 @@ def build_collection(
     chunks: Iterable[Chunk],
     *,
     origin: Origin,
+    own: OwnColumns | None = None,
     replace: bool = False,
     progress: Progress = silent,
     scheduler: str | None = None,
@@ -43,8 +44,9 @@ def build_collection(
     are not stored: `table`, the file that a row came from, and `identity`, equal for rows that are
     one star (by default the id). Of such rows the first with a usable curve is kept.
 
-    `left_out` holds the ids that the caller has already refused, by reason. `scheduler` is the
-    address of a Dask cluster. Memory does not grow with the amount of photometry.
+    `own` are stored after them, and then the mean of each band. `left_out` holds the ids that the
+    caller has already refused, by reason. `scheduler` is the address of a Dask cluster.
+    Memory does not grow with the amount of photometry.
     """
     table = standard_table(catalogue)
     ephemerides = Ephemerides(
@@ -53,22 +55,55 @@ def build_collection(
         table["class"].isin(ECLIPSING).to_numpy(),
     )
     check = _PeriodCheck(catalogue, searched=table["period_searched"].to_numpy())
-    with (
-        staging(name, replace=replace) as stage,
-        closing(Assembly(stage.folder, table)) as assembly,
-    ):
+
+    def fitted() -> Generator[Fitted, None, None]:
         progress("Fitting light curves", 0, len(table))
+        done = 0
         with closing(fit_chunks(chunks, ephemerides, scheduler=scheduler)) as results:
-            for fitted in results:
-                assembly.add(fitted)
-                check.add(fitted)
-                progress("Fitting light curves", assembly.done, len(table))
+            for result in results:
+                check.add(result)
+                yield result
+                done += len(result.failures) + sum(len(stars.rows) for stars in result.stars)
+                progress("Fitting light curves", done, len(table))
         check.judge(_FEWEST_TO_JUDGE)
         progress("Fitting light curves", len(table), len(table))
 
+    return publish_fitted(
+        name,
+        table,
+        fitted(),
+        origin=origin,
+        own=own or {},
+        identity=catalogue.get("identity"),
+        left_out=left_out or {},
+        replace=replace,
+        progress=progress,
+    )
+
+
+def publish_fitted(
+    name: str,
+    table: pd.DataFrame,
+    results: Generator[Fitted, None, None],
+    *,
+    origin: Origin,
+    own: OwnColumns,
+    identity: pd.Series | None = None,
+    left_out: Mapping[str, Sequence[str]],
+    replace: bool,
+    progress: Progress,
+) -> Collection:
+    """Write `results` as they come, and publish the stars of a `standard_table` that they hold."""
+    with (
+        staging(name, replace=replace) as stage,
+        closing(Assembly(stage.folder, table, own)) as assembly,
+    ):
+        with closing(results):
+            for fitted in results:
+                assembly.add(fitted)
         progress("Writing the collection", 0, 2)
-        kept, reasons = assembly.choose(catalogue.get("identity", table["id"]))
-        for reason, ids in (left_out or {}).items():
+        kept, reasons = assembly.choose(table["id"] if identity is None else identity)
+        for reason, ids in left_out.items():
             reasons[reason] = [*reasons.get(reason, []), *ids]
         if not kept.any():
             raise _nothing_usable(reasons)

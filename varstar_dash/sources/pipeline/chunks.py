@@ -34,6 +34,8 @@ class StarBand:
     """Whether the star's curves come from this band."""
     dropped: int = 0
     """How many entries of the source were not measurements."""
+    has_mean: bool = True
+    """Whether the mean of the points may stand as the star's magnitude in this band."""
     period: float | None = None
     """Overrides the catalogue's."""
     epoch: float | None = None
@@ -111,9 +113,14 @@ def fit_chunk(chunk: Chunk, ephemerides: Ephemerides) -> Fitted:
     for batch, values, parts in _batches(main):
         kept = _fit(batch, Photometry(*values), parts, ephemerides, fitted)
         fitted.points.append(_raw_points(batch, values, parts, kept))
-    for batch, values, parts in _batches(others):
-        fitted.points.append(_raw_points(batch, values, parts, np.ones(parts.total, bool)))
+    fitted.points.extend(unfitted_points(others))
     return fitted
+
+
+def unfitted_points(entries: list[tuple[StarBand, Photometry]]) -> Iterator[RawPoints]:
+    """Make series ready to store, with no point rejected."""
+    for batch, values, parts in _batches(entries):
+        yield _raw_points(batch, values, parts, np.ones(parts.total, bool))
 
 
 def _given(override: float | None, listed: float) -> float:
@@ -167,7 +174,8 @@ def _raw_points(
     records["row"] = [series.row for series in batch]
     records["main"] = [series.main for series in batch]
     records["count"] = parts.counts
-    records["mean"] = intensity_means(values[1], parts, kept)
+    has_mean = [series.has_mean for series in batch]
+    records["mean"] = np.where(has_mean, intensity_means(values[1], parts, kept), np.nan)
     digests = (hashlib.sha256(values[:, part].tobytes()).digest()[:8] for part in parts)
     records["digest"] = np.frombuffer(b"".join(digests), "<u8")
     return RawPoints(values, records, [series.band for series in batch])

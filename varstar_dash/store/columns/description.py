@@ -81,6 +81,7 @@ class Column:
     def as_dict(self) -> dict[str, str | bool]:
         """Return what is stored of a column that is not standard. `own_column` takes it back."""
         stored = {key: getattr(self, key) for key in ("name", "kind", "unit", "origin", "formula")}
+        stored |= {} if self.offered else {"offered": False}
         return stored | {"simulated": True} if self.simulated else stored
 
 

@@ -200,7 +200,7 @@ class Columns(Mapping[str, Column]):
         else:
             content, positions = self._tables[self.added[name].file]
             joined = _from_parquet(content, name).take(positions)
-            values = joined.to_pandas(types_mapper=_NULLABLE.get)
+            values = joined.to_pandas(types_mapper=NULLABLE.get)
         if name in self._described:  # a passing expression is not kept
             self._values[name] = values.rename(name)
         return values.rename(name)
@@ -236,7 +236,7 @@ class Columns(Mapping[str, Column]):
         return alike[0] if len(alike) == 1 and alike[0] not in known_bands() else ""
 
 
-_NULLABLE = {pa.bool_(): pd.BooleanDtype(), pa.int64(): pd.Int64Dtype()}
+NULLABLE = {pa.bool_(): pd.BooleanDtype(), pa.int64(): pd.Int64Dtype()}
 
 
 def _from_parquet(content: pa.Buffer, name: str) -> pa.ChunkedArray:

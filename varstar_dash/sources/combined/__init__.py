@@ -1,0 +1,1 @@
+"""Collections made of others."""

@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BIOME := npx --yes @biomejs/biome@2.6.12
 
 .PHONY: run install test lint bench bench-large lock
 
@@ -11,10 +12,12 @@ install: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/pytest $(ARGS)
 
+# Needs Node.js, for the scripts in assets/.
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIOME) lint --error-on-warnings
 
 bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)

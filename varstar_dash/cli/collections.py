@@ -16,12 +16,22 @@ _REASONS_SHOWN = 5
 
 @click.command("list")
 @click.argument("name", required=False)
+@click.option("--readme", is_flag=True, help="Print the READMEs of the archive that NAME is from.")
 @json_option
-def list_collections(name: str | None, as_json: bool) -> None:
+def list_collections(name: str | None, readme: bool, as_json: bool) -> None:
     """List the collections, or describe the one named in full."""
     from varstar_dash.store import registry
     from varstar_dash.store.pointer import read_manifest
 
+    if readme:
+        if name is None:
+            raise click.UsageError("--readme needs the NAME of a collection.")
+        text = registry.readme(name)
+        if as_json:
+            print_json(text)
+        else:
+            _print_lines(text.expandtabs().splitlines())
+        return
     if name is not None:
         manifest = registry.read_current(name, read_manifest)
         if as_json:
@@ -101,7 +111,11 @@ def _print_details(manifest: "Manifest", *, most_reasons: int | None = None) -> 
         lines.append(f"  and {len(reasons) - most_reasons:,} more reasons")
     if manifest.citations:
         lines += ["Please cite:", *(f"  {citation}" for citation in manifest.citations)]
-    for line in lines:  # ids come from files, and must not steer the terminal
+    _print_lines(lines)
+
+
+def _print_lines(lines: list[str]) -> None:
+    for line in lines:  # they come from files, and must not steer the terminal
         click.echo("".join(sign if sign.isprintable() else "?" for sign in line))
 
 

@@ -16,6 +16,8 @@ class Origin:
     provenance: dict[str, str] = field(default_factory=dict)
     citations: tuple[str, ...] = ()
     simulated: bool = False
+    readme: str = ""
+    """The source's own description, which is kept beside the data."""
 
 
 @dataclass(frozen=True, repr=False)

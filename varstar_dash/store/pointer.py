@@ -22,6 +22,7 @@ from varstar_dash.store.manifest import FORMAT, Manifest
 
 POINTER = "current.json"
 MANIFEST = "manifest.json"
+README = "README.txt"
 VERSION_FOLDER = re.compile(r"[0-9a-f]{16}\.[0-9a-f]{8}")
 _NAME = re.compile(r"\w[\w.+-]{0,63}")
 

@@ -26,7 +26,14 @@ from varstar_dash.progress import Progress, silent
 from varstar_dash.store import pointer as pointers
 from varstar_dash.store.home import make_home
 from varstar_dash.store.manifest import FORMAT, Kind, Manifest, Origin
-from varstar_dash.store.pointer import MANIFEST, POINTER, Pointer, read_manifest, read_pointer
+from varstar_dash.store.pointer import (
+    MANIFEST,
+    POINTER,
+    README,
+    Pointer,
+    read_manifest,
+    read_pointer,
+)
 
 _BUILDING = "building"
 _BUILD_LOCK = "building.lock"
@@ -51,10 +58,12 @@ class Stage:
     ) -> Manifest:
         """Make the files durable, then make them the collection of this name.
 
-        The content id covers each file's checksum. For a file whose bytes depend on more than
-        the data, `digests` gives what to cover instead.
+        The content id covers each data file's checksum. For a file whose bytes depend on more
+        than the data, `digests` gives what to cover instead.
         """
         place = self.folder.parent
+        if origin.readme:
+            (self.folder / README).write_bytes(origin.readme.encode())
         files = sorted(self.folder.iterdir())
         with ThreadPoolExecutor() as pool:
             flushed = pool.map(_flush, files)
@@ -66,7 +75,7 @@ class Stage:
             kind,
             origin.simulated,
             origin.citations,
-            checksums | dict(digests or {}),
+            {file: one for file, one in checksums.items() if file != README} | dict(digests or {}),
         ]
         manifest = Manifest(
             name=place.name,
@@ -180,6 +189,17 @@ def verify(name: str, *, progress: Progress = silent) -> Manifest:
         return manifest
 
     return read_current(name, check)
+
+
+def readme(name: str) -> str:
+    """Return the description that came with a collection's source."""
+
+    def read(pointer: Pointer) -> str:
+        if README not in read_manifest(pointer).checksums:
+            raise VarstarError(f"No README was kept with {name!r}.")
+        return (pointer.folder / README).read_text(encoding="utf-8")
+
+    return read_current(name, read)
 
 
 def remove(name: str) -> None:

@@ -71,6 +71,22 @@ def test_with_no_choice_it_gets_the_cepheids_and_says_how_to_get_the_rest(archiv
     assert all("/cep/" in target for _, target, _ in archive.requests)
 
 
+def test_the_archives_readme_outlasts_the_download(archive, fetch, cli):
+    archive.faults[f"{T2}/README"] = [503] * 6
+    assert f"{T2}/README" in fetch("--galaxy", "LMC", "--classes", "T2").stdout
+    assert "No README was kept" in cli("list", "ogle", "--readme").output
+    without = vd.open_collection("ogle").key
+    assert "--readme" in fetch("--galaxy", "LMC", "--classes", "T2", "--replace").stdout
+    kept = cli("list", "ogle", "--readme").stdout
+    assert kept.split() == [
+        "==>",
+        f"{T2}/README",
+        "<==",
+        *archive.files[f"{T2}/README"].decode().split(),
+    ]
+    assert vd.open_collection("ogle").key == without
+
+
 def test_survey_picks_between_two_that_have_a_class(archive, fetch):
     for path in [path for path in archive.files if path.startswith(T2)]:
         archive.files[path.replace("ogle3/OIII-CVS", "ogle4/OCVS")] = archive.files[path]
@@ -160,6 +176,14 @@ def test_comparison_fibres_share_a_plate_with_a_cv_and_are_never_one():
     repeat = Fibre(272, 51957, 640)
     others = comparison_fibres(cvs, [*cvs, repeat], 3)
     assert set(others) == {Fibre(272, 51941, number) for number in range(201, 640)}
+
+
+def test_too_many_spectra_are_refused_before_one_is_downloaded(cli, empty_home, tmp_path, archive):
+    cvs = tmp_path / "list"
+    cvs.write_text("".join(f"{plate} 51941 1\n" for plate in range(300, 340)))
+    result = cli("fetch", "sdss", "--list", cvs, "--comparison", 500, "--base-url", archive.url)
+    assert "That is 20,040 spectra" in result.stderr
+    assert archive.requests == []
 
 
 def test_fetch_sdss_builds_the_same_spectra_as_import(

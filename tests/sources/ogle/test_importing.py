@@ -3,12 +3,15 @@ import json
 import os
 import shutil
 import signal
+import subprocess
+import sys
 import tarfile
 
 import numpy as np
 import pytest
 from distributed import LocalCluster
 
+from tests.serving.processes import free_port, listening
 from tests.sources.ogle_archive import cepheids, photometry_text, write_folder
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.shape import fit_shape
@@ -149,6 +152,35 @@ def test_import_list_verify_and_remove(cli, empty_home, tmp_path):
 def test_a_malformed_scheduler_address_is_explained(empty_home, tmp_path):
     with pytest.raises(VarstarError, match="No Dask scheduler answers at tpc://"):
         import_ogle(write_folder(tmp_path, cepheids(1)), name="x", scheduler="tpc://127.0.0.1:1")
+
+
+@pytest.mark.parametrize(
+    ("victim", "words"), [("worker", "lost all its workers"), ("scheduler", "stopped answering")]
+)
+def test_a_cluster_that_dies_ends_the_import(empty_home, tmp_path, monkeypatch, victim, words):
+    monkeypatch.setattr(source, "_CHUNK_FILES", 2)
+    port = free_port()
+    address = f"tcp://127.0.0.1:{port}"
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    start = [sys.executable, "-m", "dask"]
+    with (
+        listening([*start, "scheduler", "--port", port, *local], port) as scheduler,
+        subprocess.Popen([*start, "worker", address, "--no-nanny", *local]) as worker,
+    ):
+
+        def kill(task, done, total):
+            if task.startswith("Fitting") and done:
+                monkeypatch.setattr("varstar_dash.sources.pipeline.workers._PATIENCE", 1)
+                {"worker": worker, "scheduler": scheduler}[victim].kill()
+
+        try:
+            with pytest.raises(VarstarError, match=words):
+                import_ogle(
+                    write_folder(tmp_path, cepheids(60)), name="x", scheduler=address, progress=kill
+                )
+        finally:
+            worker.kill()
+    assert not (empty_home / "collections" / "x").exists()
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_plain_import(empty_home, tmp_path, monkeypatch):

@@ -118,3 +118,24 @@ def test_a_folder_of_nothing_usable_says_why(tmp_path):
     (tmp_path / "notes.txt").write_text("")
     with pytest.raises(vd.VarstarError, match=r"no spectrum that can be used.\nnotes.txt is empty"):
         import_spectra(tmp_path, name="none")
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_too_many_files_are_refused_before_one_is_read(empty_home, tmp_path, monkeypatch, packed):
+    source, read = tmp_path / "spectra", []
+    source.mkdir()
+    for name in "a.txt", "b.txt", "c.txt", "labels.csv", ".DS_Store":
+        (source / name).write_text("text")
+    if packed:
+        source = shutil.make_archive(source, "gztar", source)
+
+    def refuse(file, **_):
+        read.append(file[0])
+        raise vd.VarstarError("is no spectrum")
+
+    monkeypatch.setattr("varstar_dash.sources.spectra.importing.read_spectrum", refuse)
+    for most, words, files in (2, "more than 2 files", 0), (3, "holds no spectrum", 3):
+        monkeypatch.setattr("varstar_dash.sources.spectra.importing.MOST_FILES", most)
+        with pytest.raises(vd.VarstarError, match=words):
+            import_spectra(source, name="many")
+        assert len(read) == files

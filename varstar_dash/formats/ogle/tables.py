@@ -63,6 +63,11 @@ def read_folder(folder: Path, *, shown_as: Path) -> tuple[pd.DataFrame, dict[str
     return stars.merge(ident, on="id", how="left"), left_out
 
 
+def read_readme(folder: Path) -> str:
+    """Return the text of a folder's README, which is empty if there is none."""
+    return _text(folder / "README")
+
+
 def _text(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
 
@@ -154,7 +159,7 @@ def _survey_by_path(folder: Path) -> str | None:
 
 
 def _survey_by_readme(folder: Path) -> str:
-    title = _text(folder / "README")[:600]
+    title = read_readme(folder)[:600]
     if "OGLE-III" in title:
         return "OGLE-III"
     return "OGLE-IV" if "OGLE Collection" in title else UNKNOWN
@@ -162,7 +167,7 @@ def _survey_by_readme(folder: Path) -> str:
 
 def _described_layout(path: Path, name: str) -> OgleTable:
     """Take a table's columns from the byte-by-byte description in its folder's README."""
-    sections = re.split(r"(?im)^Format of", _text(path.with_name("README")))[1:]
+    sections = re.split(r"(?im)^Format of", read_readme(path.parent))[1:]
     section = next((s for s in sections if path.name in s.partition("---")[0]), "")
     descriptions = re.findall(r"(?m)^[ \d-]+ [AIFE][\d.]+ +\S+ +(\S.*)$", section)
     columns = {

@@ -148,7 +148,9 @@ class _Archive:
     def _read_tables(self, folder: _Folder) -> dict[_Folder, list[str]]:
         ident, readme = (self._remote(folder, file) for file in ("ident.dat", "README"))
         failed = self.downloader.get([ident, readme])
-        self.download.record({ident: failed[ident]} if ident in failed else {})
+        if readme in failed and failed[readme].absent:
+            del failed[readme]
+        self.download.record(failed)
         path = self.download.folder / folder.path
         try:
             table, _ = read_folder(path, shown_as=Path(folder.path))

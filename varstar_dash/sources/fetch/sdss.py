@@ -19,7 +19,7 @@ from varstar_dash.formats.tables.reader import read_table
 from varstar_dash.progress import Progress, silent
 from varstar_dash.sources.fetch.download import Downloader, Remote, public_address, require_space
 from varstar_dash.sources.fetch.folder import Download, resumable
-from varstar_dash.sources.spectra.importing import CITATIONS, import_spectra
+from varstar_dash.sources.spectra.importing import CITATIONS, MOST_FILES, import_spectra
 from varstar_dash.store.manifest import Origin
 from varstar_dash.store.registry import require_free
 from varstar_dash.store.spectra import SpectraCollection
@@ -94,7 +94,13 @@ def fetch_sdss(
             download.record(failed)
             return [fibre for fibre, remote in remotes.items() if remote not in failed]
 
-        require_space(download.folder, 1.2 * len(listed) * (1 + comparison) * _BYTES_PER_SPECTRUM)
+        most = len(listed) + len(comparison_fibres(listed, listed, comparison))
+        if most > MOST_FILES:
+            raise VarstarError(
+                f"That is {most:,} spectra, and one collection takes {MOST_FILES:,}. Lower "
+                "--comparison, or shorten the list."
+            )
+        require_space(download.folder, 1.2 * most * _BYTES_PER_SPECTRUM)
         cvs = get(listed, "cv", "CV spectra")
         if not cvs:
             raise VarstarError(

@@ -1,7 +1,11 @@
 """The papers that OGLE asks the users of each catalogue to cite."""
 
+from collections.abc import Iterable
+from pathlib import Path
+
 import pandas as pd
 
+from varstar_dash.formats.ogle.tables import read_readme
 from varstar_dash.resources import data_rows
 
 _KEYS = ["survey", "field", "class"]
@@ -23,3 +27,9 @@ def citations_for(stars: pd.DataFrame) -> tuple[str, ...]:
         cited |= {paper["citation"] for paper in matches}
         complete &= any(paper["class"] for paper in matches)
     return (*sorted(cited), *([] if complete else [_REMINDER]))
+
+
+def readmes(folders: Iterable[Path], root: Path) -> str:
+    """Join the folders' READMEs, which name each catalogue's papers and its revisions."""
+    texts = {folder.relative_to(root) / "README": read_readme(folder) for folder in sorted(folders)}
+    return "\n".join(f"==> {name} <==\n{text}" for name, text in texts.items() if text)

@@ -12,7 +12,7 @@ from varstar_dash.formats.ogle.photometry import read_photometry
 from varstar_dash.formats.ogle.tables import TABLES, read_folder, tables_in
 from varstar_dash.formats.ogle.tar_stream import archived_files
 from varstar_dash.progress import Progress, silent
-from varstar_dash.sources.ogle.citations import citations_for
+from varstar_dash.sources.ogle.citations import citations_for, readmes
 from varstar_dash.sources.pipeline.build import build_collection
 from varstar_dash.sources.pipeline.chunks import Chunk, StarBand
 from varstar_dash.sources.walking import walk
@@ -79,10 +79,13 @@ def import_ogle(
         for at, folder in enumerate(folders)
         for file in _files(folder, root, catalogue["id"][catalogue["folder"] == at])
     )
+    readme = readmes(folders, root)
     origin = Origin(
         provenance=dict(provenance or {"Source": f"OGLE archive files in {root}"})
-        | {"Times": "HJD − 2450000"},
+        | {"Times": "HJD − 2450000"}
+        | ({"README": "Kept; `varstar-dash list NAME --readme` prints it."} if readme else {}),
         citations=citations_for(catalogue),
+        readme=readme,
     )
     return build_collection(
         name,

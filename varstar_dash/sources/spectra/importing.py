@@ -4,7 +4,8 @@ import lzma
 import tarfile
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -58,15 +59,12 @@ def import_spectra(
         given = [("", (Path(labels).name, Path(labels).read_bytes()))]
     rows, fluxes, files = [], [], []
     reasons = defaultdict(list, {reason: list(ids) for reason, ids in (left_out or {}).items()})
-    for file, data in _files(path, progress):
-        if PurePosixPath(file).name.casefold() == _LABELS:
-            given += [(file[: -len(_LABELS)], (file, data))] * (labels is None)
-            continue
-        if labels is not None and (path / file).resolve() == Path(labels).resolve():
+    for file, data in _files(path, labels, progress):
+        if _is_labels(file):
+            if labels is None:
+                given.append((file[: -len(_LABELS)], (file, data)))
             continue
         files.append(file)
-        if len(files) > MOST_FILES:
-            raise VarstarError(f"{path} holds more than {MOST_FILES:,} files. Import it in parts.")
         try:
             spectrum = read_spectrum((file, data), air=air)
             flux = spectrum.on_grid(span, stored=stored_span(span))
@@ -117,13 +115,21 @@ def _row(spectrum: Spectrum, wavelength: np.ndarray) -> dict[str, object]:
     }
 
 
-def _files(path: Path, progress: Progress) -> Iterator[tuple[str, bytes]]:
+def _files(
+    path: Path, skipped: Path | str | None, progress: Progress
+) -> Iterator[tuple[str, bytes]]:
     """Yield each file's relative name and content. Nothing is unpacked to disk."""
     if not path.is_dir():
         yield from _members(path, progress)
         return
-    names = [found.relative_to(path).as_posix() for found in path.rglob("*") if found.is_file()]
+    files = (found for found in path.rglob("*") if found.is_file())
+    names = [
+        found.relative_to(path).as_posix()
+        for found in files
+        if not (skipped and found.samefile(skipped))
+    ]
     names = sorted(filter(_visible, names))
+    _require_few(path, names)
     for done, name in enumerate(names, 1):
         with (path / name).open("rb") as file:
             yield name, file.read(_READ_LIMIT)
@@ -135,10 +141,10 @@ def _members(path: Path, progress: Progress) -> Iterator[tuple[str, bytes]]:
     seen = set()
     try:
         with path.open("rb") as raw, tarfile.open(fileobj=raw) as archive:
-            for member in archive:
-                name = PurePosixPath(member.name).as_posix()
-                if not (member.isfile() or member.islnk()) or not _visible(name):
-                    continue
+            progress("Counting spectra", 0, 1)
+            _require_few(path, (name for name, _ in _listed(archive)))
+            progress("Counting spectra", 1, 1)
+            for name, member in _listed(archive):
                 if name in seen:
                     raise VarstarError(f"{path} holds {name} twice. Pack it again.")
                 seen.add(name)
@@ -155,6 +161,24 @@ def _members(path: Path, progress: Progress) -> Iterator[tuple[str, bytes]]:
             f"{path} is not a whole tar archive. Give a folder of spectra, or download it again."
         ) from error
     progress("Reading spectra", size, size)
+
+
+def _listed(archive: tarfile.TarFile) -> Iterator[tuple[str, tarfile.TarInfo]]:
+    for member in archive:
+        name = PurePosixPath(member.name).as_posix()
+        if (member.isfile() or member.islnk()) and _visible(name):
+            yield name, member
+
+
+def _require_few(path: Path, names: Iterable[str]) -> None:
+    """Count the files before any is read."""
+    spectra = (name for name in names if not _is_labels(name))
+    if any(islice(spectra, MOST_FILES, None)):
+        raise VarstarError(f"{path} holds more than {MOST_FILES:,} files. Import it in parts.")
+
+
+def _is_labels(name: str) -> bool:
+    return PurePosixPath(name).name.casefold() == _LABELS
 
 
 def _visible(name: str) -> bool:

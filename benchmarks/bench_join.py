@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -47,15 +48,14 @@ def rows() -> Iterator[Row]:
     times = median_times(lambda: match_positions(theirs, ours, 1), astropy_match, repeats=3)
     yield Row("A million positions matched to 143,931 stars", *times, target=2)
 
+    def astropy_join(path):
+        read = Table.read(path)
+        return read[astropy_match((read["ra"], read["dec"])) >= 0]
+
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "survey.csv"
-        table.to_csv(path, index=False)
-
-        def astropy_join():
-            read = Table.read(path)
-            return read[astropy_match((read["ra"], read["dec"])) >= 0]
-
-        times = median_times(
-            lambda: match_table(paper, path, limits=MANY_STARS), astropy_join, repeats=3
-        )
-    yield Row("The same from a CSV file, with its columns", *times, target=2)
+        for kind in ("FITS", "CSV"):
+            path = Path(folder) / f"survey.{kind.lower()}"
+            Table.from_pandas(table).write(path)
+            ours_join = partial(match_table, paper, path, limits=MANY_STARS)
+            times = median_times(ours_join, partial(astropy_join, path), repeats=3)
+            yield Row(f"The same from a {kind} file, with its columns", *times, target=2)

@@ -64,7 +64,15 @@ def test_sexagesimal_and_missing_positions(toy):
     join = vd.attach(toy, text(table))
     assert (join.matched, join.unmatched) == (2, 1)
     assert known(toy, "x") == {0: 3, 1: 1}
-    assert "toy has no position for 1 star." in join.report
+    assert join.notes == ("t.csv has no position in 1 row.", "toy has no position for 1 star.")
+
+
+def test_a_table_as_a_spreadsheet_saves_it(toy):
+    rows = [f"{star};{GAIA}.0;{feh};" for star, feh in zip(IDS, ["<-2", -1, 0], strict=False)]
+    join = vd.attach(toy, text("\n".join(["id;gaia;feh;", *rows])))
+    assert list(toy.columns.added) == ["gaia", "feh"]
+    assert known(toy, "gaia")[0] == str(GAIA)
+    assert "'feh' is kept as text, because '<-2' is not a number" in join.notes[0]
 
 
 @pytest.mark.parametrize("spelling", [IDS[5], "LMC-CEP-0006", "ogle lmc-cep-6"])

@@ -45,3 +45,14 @@ def test_a_long_table_is_matched_in_pieces_as_a_whole():
     ra, dec = rng.uniform(0, 360, 50), rng.uniform(-90, 90, 50)
     star = rng.integers(50, size=150_000)
     assert np.array_equal(match_positions((ra[star], dec[star]), (ra, dec), 1).star, star)
+
+
+@pytest.mark.parametrize("radius", [0.01, 1, 60, 3600])
+def test_lone_stars_all_over_the_sky_are_matched_as_astropy_does(radius):
+    rng = np.random.default_rng(3)
+    stars = SkyCoord(rng.uniform(0, 360, 3000), rng.uniform(-90, 90, 3000), unit="deg")
+    angle, distance = rng.uniform(0, 7, 3000), rng.uniform(0, 1.2 * radius, 3000)
+    rows = stars.directional_offset_by(angle, distance * arcsec)
+    nearest, apart, _ = rows.match_to_catalog_sky(stars)
+    expected = np.where(apart.arcsec <= radius, nearest, -1)
+    assert np.array_equal(match_positions(degrees(rows), degrees(stars), radius).star, expected)

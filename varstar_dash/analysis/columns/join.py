@@ -1,6 +1,7 @@
 """Adding the columns of a user's table to a collection: first the match, then keeping it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -13,7 +14,7 @@ from varstar_dash.errors import VarstarError
 from varstar_dash.formats.catalogue import catalogue_names
 from varstar_dash.formats.curves.columns import is_simulated
 from varstar_dash.formats.source import MANY_STARS, ONE_FILE, Limits, Source
-from varstar_dash.formats.tables.cells import Table
+from varstar_dash.formats.tables.cells import NUMBER, Table
 from varstar_dash.formats.tables.reader import read_table
 from varstar_dash.formats.tables.typed import typed_column
 from varstar_dash.store.collection import Collection
@@ -133,7 +134,12 @@ def match_table(
     stars, first = np.unique(found.star[rows], return_index=True)
     rows = rows[first]
     kept = table.take(rows)
-    names = {_usable(name): name for name in table.columns if name != found.id_column}
+    names = {
+        _usable(name): name
+        for name in table.columns
+        # A separator at the end of each line makes a column with no name and no values.
+        if name != found.id_column and not (name.isdecimal() and kept.categories(name)[1] == [""])
+    }
     values = pd.DataFrame({name: typed_column(kept, given) for name, given in names.items()})
     units = {name: table.unit(given) for name, given in names.items()}
     if simulated := is_simulated(table):
@@ -157,7 +163,7 @@ def match_table(
         units=units,
         separations=separations,
         simulated=simulated,
-        notes=(*found.notes, *_notes(collection, table, found)),
+        notes=(*found.notes, *_notes(collection, table, found), *_nearly_numbers(values)),
     )
     return _named(collection, join)
 
@@ -199,6 +205,19 @@ def _notes(collection: Collection, table: Table, found: RowMatches) -> list[str]
     if table.unread:
         notes.append(f"Columns that hold arrays are left out: {listed(table.unread)}.")
     return notes
+
+
+def _nearly_numbers(values: pd.DataFrame) -> Iterator[str]:
+    """Say which cell keeps a column of numbers from being one, as a limit such as <−2.5 does."""
+    for name, column in values.items():
+        if not pd.api.types.is_numeric_dtype(column):
+            cells = column.dropna().astype("str")
+            words = cells[~cells.str.fullmatch(NUMBER)]
+            if 0 < len(words) < len(cells) / 2:
+                yield (
+                    f"{shorten(name)} is kept as text, because {shorten(words.iloc[0])} is not a "
+                    "number. To plot it, empty such cells and attach the table again."
+                )
 
 
 def _named(collection: Collection, join: Join) -> Join:

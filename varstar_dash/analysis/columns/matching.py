@@ -58,11 +58,13 @@ def match_rows(
     doubts = {column: _doubt(collection, table, column, star) for column, star in found.items()}
     if sure := [column for column, doubt in doubts.items() if not doubt]:
         return _by_id(table, sure[0], found[sure[0]])
-    notes = tuple(doubts.values())[:1]
+    notes = [*doubts.values()][:1]
     if by != "id" and _has_positions(collection) and (positions := read_positions(table)):
         match = match_positions(positions, _positions(collection), radius)
         ambiguous = match.contested | _repeats(table, match.star)
-        return RowMatches(match.star, ambiguous, match.separation, notes=notes)
+        if unplaced := int(np.isnan(positions[0] + positions[1]).sum()):
+            notes.append(f"{table.name} has no position in {counted(unplaced, 'row')}.")
+        return RowMatches(match.star, ambiguous, match.separation, notes=tuple(notes))
     no_ids = f"No column of {table.name} has the ids of {collection.name}, such as {ids[0]}."
     no_positions = f"The stars of {collection.name} have no positions."
     if _has_positions(collection):

@@ -27,6 +27,8 @@ def typed_column(table: Table, column: str) -> pd.Series:
         given
     ):
         return pc.equal(pc.utf8_lower(given), "true").to_pandas().astype("boolean")
+    if pc.any(pc.ends_with(given, ".0")).as_py():  # as a spreadsheet writes an id
+        given = pc.replace_substring_regex(given, r"^([0-9]{16,})\.0$", r"\1")
     if not pc.any(pc.match_substring_regex(given, _IDENTIFIER)).as_py():
         with suppress(VarstarError):
             numbers = pd.Series(table.numbers(column))

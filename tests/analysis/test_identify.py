@@ -6,6 +6,9 @@ from astropy.table import Table
 import varstar_dash as vd
 from benchmarks.identify_accuracy import classified, half, recalls
 from tests.reference.periods import eclipses, nights, observe, sawtooth, sinusoid
+from varstar_dash.analysis.identify.reading import Reading, read_either
+from varstar_dash.formats.curves.reader import LightCurve
+from varstar_dash.formats.spectra.reader import Spectrum
 from varstar_dash.formats.table_export import Export
 
 
@@ -150,3 +153,11 @@ def test_a_simulated_upload_is_marked_in_an_export_against_a_real_reference(refe
     saved = Table.read(tmp_path / "stars.ecsv")
     assert list(saved["simulated"]) == [False, True]
     assert saved.meta["simulated"]
+
+
+def test_every_real_file_is_taken_for_what_it_is(real_data):
+    sdss = sorted((real_data / "spectrum-files").rglob("spec-*.fits"))
+    curves = sorted((real_data / "lightcurve-files").iterdir())
+    assert min(len(sdss), len(curves)) > 5
+    assert {type(read_either(path, Reading())) for path in sdss} == {Spectrum}
+    assert {type(read_either(path, Reading())) for path in curves} == {LightCurve}

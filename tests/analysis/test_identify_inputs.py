@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from astropy.io import fits
+from astropy.table import Table
 
 import varstar_dash as vd
 from tests.reference.periods import observe, sawtooth
 
 PIXELS = np.geomspace(3800, 9200, 900)
+SDSS_SUMMARY = {"MJD": [52145], "SPECTROFLUX": [3.0], "MAG": [17.0]}
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +75,12 @@ def test_the_command_converts_one_epoch_for_each_file(cli, demo, tmp_path):
     assert "time.csv: The epoch 2458100.75 seems to be on another offset" in done.stderr
 
 
+def test_sloans_i_is_not_the_references_band(reference):
+    same, other = vd.identify([star("mjd", 58000).assign(band=band) for band in "Ii"], reference)
+    assert not any("band" in text for text in same.warnings)
+    assert any("The band, i, differs" in text for text in other.warnings)
+
+
 def text(*columns, header=""):
     np.savetxt(file := io.BytesIO(), np.column_stack(columns), header=header, comments="")
     return file.getvalue()
@@ -83,9 +91,9 @@ def as_fits(*hdus):
     return file.getvalue()
 
 
-def fits_table(**columns):
-    described = [fits.Column(name, "D", array=values) for name, values in columns.items()]
-    return as_fits(fits.PrimaryHDU(), fits.BinTableHDU.from_columns(described))
+def fits_table(*others, **columns):
+    tables = [fits.table_to_hdu(Table(one)) for one in (columns, *others)]
+    return as_fits(fits.PrimaryHDU(), *tables)
 
 
 @pytest.mark.parametrize(
@@ -95,6 +103,9 @@ def fits_table(**columns):
         (text(PIXELS, PIXELS * 0 + 2), "same flux at every wavelength"),
         (text(np.tile(PIXELS, 2), np.arange(1800), header="wave flux"), "repeats its wavelengths"),
         (fits_table(loglam=np.log10(PIXELS), flux=PIXELS, ivar=PIXELS * 0), "fewer than two pix"),
+        (fits_table(SDSS_SUMMARY, loglam=np.log10(PIXELS), flux=PIXELS), "looks like a spectrum"),
+        (fits_table(SDSS_SUMMARY, loglam=np.log10(PIXELS), flux=PIXELS**0), "same flux at every"),
+        (text(np.linspace(6426, 6726, 900), 99 * np.sin(PIXELS)), "looks like a spectrum"),
         (as_fits(fits.PrimaryHDU(PIXELS)), "no wavelength solution"),
         (text(PIXELS / 2000, PIXELS, header="wavelength(um) flux"), "looks like a spectrum"),
         (text(PIXELS, np.sin(PIXELS) + 2, header="lambda f"), "looks like a spectrum"),

@@ -215,3 +215,12 @@ def test_waiting_ends_with_an_outage_and_the_next_drop_works(tab):
     tab.faults.clear()
     assert period(drop(tab, BINARY)) == near(3.3)
     assert len(lines(tab)) == 2
+
+
+def test_a_saved_fold_names_its_file_star_and_period(tab, demo):
+    named = LYRAE[1].replace(b"True", b"True,RR Sim").replace(b"simulated", b"simulated,name")
+    type_in(drop(tab, ("lyrae.csv", named)), "period", 0.57)
+    for graph in ("folded", "periodogram", "place"):
+        drawing = tab.save(f"identify-{graph}", "svg").read_text()
+        assert "lyrae.csv · RR Sim · band I · P = 0.57 d" in drawing
+        assert demo.key in drawing

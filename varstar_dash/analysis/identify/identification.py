@@ -148,7 +148,7 @@ def judge(
     shape = fit_shape(curve.photometry, days)
     probabilities = reference.probabilities(shape)
     name = next(iter(probabilities), None)
-    same_band = bool(curve.band) and str(curve.band).casefold() == str(reference.band).casefold()
+    same_band = _same_band(curve.band, reference.band)
     nearest = reference.nearest(shape, _NEIGHBOURS, by_amplitude=same_band)
     warnings = _warnings(curve, shape, reference, search, same_band)
     if nearest["distance"].iloc[0] > reference.reach(name):
@@ -169,6 +169,13 @@ def judge(
         nearest=nearest,
         warnings=tuple(warnings),
     )
+
+
+def _same_band(one: str | None, other: str | None) -> bool:
+    """In a single letter the case counts: Sloan's i is not Cousins' I."""
+    if not one or not other:
+        return False
+    return one == other if len(one) == 1 else one.casefold() == other.casefold()
 
 
 def _warnings(

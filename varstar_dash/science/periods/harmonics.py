@@ -74,7 +74,7 @@ def unexplained_share(series: WeightedSeries, frequency: np.ndarray, harmonics: 
     return 1 - explained[:, 2::2] / total
 
 
-def judge(series: WeightedSeries, frequency: np.ndarray, harmonics: int) -> Trials:
+def weigh(series: WeightedSeries, frequency: np.ndarray, harmonics: int) -> Trials:
     """The evidence for each frequency, with its best number of harmonics."""
     terms = 2 * np.arange(1, harmonics + 1)
     evidence = log_evidence(unexplained_share(series, frequency, harmonics), terms, len(series))
@@ -86,7 +86,7 @@ def climb(series: WeightedSeries, trials: Trials, steps: tuple[float, ...]) -> T
     for step in steps:
         limit = min(harmonic_limit(series), 2 * int(trials.harmonics.max()) + 2)
         offset = step / series.span
-        near = judge(series, np.r_[trials.frequency - offset, trials.frequency + offset], limit)
+        near = weigh(series, np.r_[trials.frequency - offset, trials.frequency + offset], limit)
         both = join(trials, near)
         count = len(trials.frequency)
         trials = both[both.evidence.reshape(3, count).argmax(axis=0) * count + np.arange(count)]

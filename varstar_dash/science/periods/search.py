@@ -118,7 +118,7 @@ def find_period(
 def refine_period(photometry: Photometry, period: float) -> float:
     """The top of the peak that `period` lies on, as when a periodogram is clicked."""
     series, *_ = _searchable(photometry, SHORTEST, LONGEST)
-    start = harmonics.judge(series, np.array([1 / period]), harmonics.harmonic_limit(series))
+    start = harmonics.weigh(series, np.array([1 / period]), harmonics.harmonic_limit(series))
     top = harmonics.climb(series, start, (0.2, 0.1, 0.05, 0.02))
     return 1 / Fitter(series).fit(top.frequency[0], top.harmonics[0] + 2).frequency
 
@@ -174,19 +174,19 @@ def _searchable(
 def _finalists(
     series: WeightedSeries, spectrum: PowerSpectrum, shortest: float, longest: float
 ) -> harmonics.Trials:
-    def judged(frequency: np.ndarray) -> harmonics.Trials:
+    def weighed(frequency: np.ndarray) -> harmonics.Trials:
         inside = np.clip(frequency, 1 / longest, 1 / shortest)
-        return harmonics.judge(series, inside, harmonics.harmonic_limit(series))
+        return harmonics.weigh(series, inside, harmonics.harmonic_limit(series))
 
     peaks = spectrum.peaks(10)
     summed = spectrum.harmonic_peaks(4, harmonics=harmonics.MAX_HARMONICS)
-    trials = judged(np.r_[peaks, peaks[:3] / 2, summed, 1 / longest])
+    trials = weighed(np.r_[peaks, peaks[:3] / 2, summed, 1 / longest])
     # A slow star's daily aliases can crowd its own peak out of the highest.
     plain = np.r_[peaks[:2], spectrum.below(0.5).peaks(3), 1 / longest][:5]
-    highest = judged(np.unique(plain))
+    highest = weighed(np.unique(plain))
     trials = harmonics.climb(series, harmonics.best_distinct(series, trials, 6), (0.05, 0.02))
     best = trials.frequency[trials.evidence.argmax()]
-    kin = judged(best * np.array([1, 1 / 2, 1 / 3, 2 / 3, 2, 3]))
+    kin = weighed(best * np.array([1, 1 / 2, 1 / 3, 2 / 3, 2, 3]))
     trials = harmonics.best_distinct(series, harmonics.join(trials, kin), 5)
     # Wandering flatters long periods here, so the plain Lomb-Scargle peaks always go through.
     apart = abs(highest.frequency[:, None] - trials.frequency).min(axis=1) * series.span > 0.2

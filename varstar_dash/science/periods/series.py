@@ -37,7 +37,7 @@ class WeightedSeries:
         """Twice the step of times on an even grid, below which periods are exact aliases; or 0."""
         step = np.median(np.diff(self.time))
         on_grid = abs(np.exp(2j * np.pi * self.time / step).mean()) > 0.9999
-        return float(2 * step * on_grid)
+        return float(2 * step) if on_grid else 0.0
 
     def with_value(self, value: np.ndarray) -> "WeightedSeries":
         return replace(self, value=value - np.average(value, weights=self.weight))

@@ -91,7 +91,8 @@ def register_curve(app: Dash) -> None:
                 return message_figure("")
             result = identified(pipeline, file)
             assert isinstance(result, Identification)
-            return captioned(draw(view, pipeline, file, result), result)
+            method = f"{view.method} curves" if "method" in more else ""
+            return captioned(draw(view, pipeline, file, result), result, method)
 
     plot("periodogram", _periodogram)
     plot("residuals", _residuals)

@@ -19,8 +19,8 @@ _PEAKS, _MARKED = 80, 6
 _KEYED = 8
 
 
-def captioned(drawn: Figure, result: Result) -> Figure:
-    """Add the title that a saved copy bears."""
+def captioned(drawn: Figure, result: Result, method: str = "") -> Figure:
+    """Add what a saved copy says of itself. `method` is for a plot that depends on one."""
     words = [result.file]
     if isinstance(result, Identification):
         curve, shape = result.light_curve, result.shape
@@ -30,8 +30,8 @@ def captioned(drawn: Figure, result: Result) -> Figure:
             words += [f"P = {period}", f"epoch {shape.epoch:.5f}"]
         else:
             words.append(NO_PERIOD.lower())
-    words.append(f"reference {result.reference} ({result.content_id})")
-    return {**drawn, "layout": {**drawn["layout"], "meta": {"title": " · ".join(words)}}}
+    meta = {"title": " · ".join(words), "collection": result.reference, "method": method}
+    return {**drawn, "layout": {**drawn["layout"], "meta": meta}}
 
 
 def clickable_periodogram(

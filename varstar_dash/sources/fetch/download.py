@@ -43,20 +43,22 @@ class Remote:
 
 
 @dataclass(frozen=True)
-class Failure:
+class FetchFailure:
     """Why a file did not arrive. An `absent` one is to be looked for elsewhere."""
 
     reason: str
     absent: bool = False
 
 
-NOT_FOUND = Failure("not on the server", absent=True)
+NOT_FOUND = FetchFailure("not on the server", absent=True)
 
 
 class _Setback(Exception):
     """An attempt failed, and another may work."""
 
-    def __init__(self, failure: Failure, *, pause: float = 0, attempts: int = ATTEMPTS) -> None:
+    def __init__(
+        self, failure: FetchFailure, *, pause: float = 0, attempts: int = ATTEMPTS
+    ) -> None:
         self.failure, self.pause, self.attempts = failure, pause, attempts
 
 
@@ -99,13 +101,13 @@ class Downloader:
     def close(self) -> None:
         self._session.close()
 
-    def sizes(self, urls: Sequence[str]) -> list[int | Failure]:
+    def sizes(self, urls: Sequence[str]) -> list[int | FetchFailure]:
         """Ask how many bytes each file has: 0 where the server does not say."""
         return self._each(self._size, urls, lambda done: None)
 
     def get(
         self, remotes: Sequence[Remote], task: str | None = None, *, size: int | None = None
-    ) -> dict[Remote, Failure]:
+    ) -> dict[Remote, FetchFailure]:
         """Download what is not yet on disk, and return the files that could not be had.
 
         Progress counts bytes if the total `size` is known, and files otherwise.
@@ -138,14 +140,16 @@ class Downloader:
                 raise
         return [future.result() for future in futures]
 
-    def _persist(self, url: str, attempt: Callable[[], T], held: Callable[[], int]) -> T | Failure:
+    def _persist(
+        self, url: str, attempt: Callable[[], T], held: Callable[[], int]
+    ) -> T | FetchFailure:
         """Repeat `attempt` with growing pauses. One that gains bytes does not count."""
         failed, most = 0, held()
         while not self._stop.is_set():
             try:
                 result = attempt()
             except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
-                setback = _Setback(Failure(_in_words(error)))
+                setback = _Setback(FetchFailure(_in_words(error)))
             except _Setback as error:
                 setback = error
             else:
@@ -157,9 +161,9 @@ class Downloader:
                 return setback.failure
             pause = max(setback.pause, FIRST_PAUSE * 2 ** (failed - 1))
             self._stop.wait(min(pause, _LONGEST_PAUSE))
-        return Failure("stopped")
+        return FetchFailure("stopped")
 
-    def _count(self, url: str, failure: Failure) -> None:
+    def _count(self, url: str, failure: FetchFailure) -> None:
         self._failures_in_a_row = 0 if failure.absent else self._failures_in_a_row + 1
         if self._failures_in_a_row >= _FAILURES_IN_A_ROW or not self._answered.is_set():
             raise VarstarError(
@@ -167,7 +171,7 @@ class Downloader:
                 "any proxy (https_proxy), then run the same command again to carry on from here."
             )
 
-    def _size(self, url: str) -> int | Failure:
+    def _size(self, url: str) -> int | FetchFailure:
         def attempt() -> int:
             answer = self._session.head(url, timeout=_TIMEOUT, allow_redirects=True)
             if answer.status_code in {403, 405, 501}:  # some servers answer only GET
@@ -179,7 +183,7 @@ class Downloader:
 
         return self._persist(url, attempt, lambda: 0)
 
-    def _get(self, remote: Remote) -> Failure | None:
+    def _get(self, remote: Remote) -> FetchFailure | None:
         if remote.path.exists():
             return None
         remote.path.parent.mkdir(parents=True, exist_ok=True)
@@ -204,13 +208,13 @@ class Downloader:
             same = _version(answer) in ("", version)
             if answer.status_code == 416 or (resumed and not (fits and same)):
                 part.unlink(missing_ok=True)
-                raise _Setback(Failure("the server cannot resume the file"))
+                raise _Setback(FetchFailure("the server cannot resume the file"))
             _check_status(answer)
             # Some servers label a .gz file as compressed in transit.
             blocks = answer.raw.stream(1 << 16, decode_content=remote.path.suffix != ".gz")
             first = next(blocks, b"")
             if not resumed and is_web_page(first):
-                failure = Failure("the server sent a web page in its place", absent=True)
+                failure = FetchFailure("the server sent a web page in its place", absent=True)
                 raise _Setback(failure, attempts=3)
             with part.open("ab" if resumed else "wb") as file:
                 if not resumed:
@@ -218,11 +222,11 @@ class Downloader:
                 for block in chain([first], blocks):
                     file.write(block)
                     if self._stop.is_set():
-                        raise _Setback(Failure("stopped"))
+                        raise _Setback(FetchFailure("stopped"))
         stamp.unlink()
         if not part.stat().st_size or (remote.is_whole and not remote.is_whole(part)):
             part.unlink()
-            raise _Setback(Failure("it arrives damaged or cut short"), attempts=3)
+            raise _Setback(FetchFailure("it arrives damaged or cut short"), attempts=3)
         part.replace(remote.path)
 
 
@@ -247,7 +251,7 @@ def _check_status(answer: requests.Response) -> None:
     if status in {404, 410}:
         raise _Setback(NOT_FOUND, attempts=0)
     if status >= 300:
-        failure = Failure(f"the server answers {status} {responses.get(status, '')}".strip())
+        failure = FetchFailure(f"the server answers {status} {responses.get(status, '')}".strip())
         pause = 0.0
         with suppress(urllib3.exceptions.InvalidHeader):
             pause = urllib3.Retry().parse_retry_after(answer.headers.get("Retry-After", "0"))

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.sources.fetch.download import NOT_FOUND, Failure, Remote
+from varstar_dash.sources.fetch.download import NOT_FOUND, FetchFailure, Remote
 from varstar_dash.store.home import make_home
 from varstar_dash.store.pointer import names
 from varstar_dash.words import first_few
@@ -24,14 +24,14 @@ class Download:
     """A folder of fetched files, and why the others are not in it."""
 
     folder: Path
-    failures: dict[str, Failure] = field(default_factory=dict)
+    failures: dict[str, FetchFailure] = field(default_factory=dict)
 
     @property
     def incomplete(self) -> bool:
         """Whether another run could bring more."""
         return any(failure != NOT_FOUND for failure in self.failures.values())
 
-    def record(self, failures: Mapping[Remote, Failure]) -> None:
+    def record(self, failures: Mapping[Remote, FetchFailure]) -> None:
         for remote, failure in failures.items():
             self.failures[remote.path.relative_to(self.folder).as_posix()] = failure
 

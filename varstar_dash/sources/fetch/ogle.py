@@ -18,7 +18,7 @@ from varstar_dash.resources import data_rows
 from varstar_dash.sources.fetch.download import (
     NOT_FOUND,
     Downloader,
-    Failure,
+    FetchFailure,
     Remote,
     public_address,
     require_space,
@@ -156,7 +156,7 @@ class _Archive:
             table, _ = read_folder(path, shown_as=Path(folder.path))
         except VarstarError as error:
             shutil.rmtree(path)
-            self.download.failures[folder.path] = Failure(str(error).rstrip("."))
+            self.download.failures[folder.path] = FetchFailure(str(error).rstrip("."))
             return {}
         # An id becomes the name of a file.
         return {folder: [id_ for id_ in table["id"].unique() if re.fullmatch(r"\w[\w+.-]*", id_)]}
@@ -167,7 +167,8 @@ class _Archive:
         archives = {one: self._remote(one, f"{one.photometry}.tar.gz") for one in folders}
         answers = self.downloader.sizes([remote.urls[0] for remote in archives.values()])
         sizes = {
-            f: 0 if isinstance(n, Failure) else n for f, n in zip(folders, answers, strict=True)
+            f: 0 if isinstance(n, FetchFailure) else n
+            for f, n in zip(folders, answers, strict=True)
         }
         # The archive of long-period variables holds fifty other stars for every Mira.
         singly = [

@@ -1,14 +1,15 @@
 """A user's file as bytes: from disk or an upload, unpacked, and within a size limit."""
 
 import bz2
-import gzip
 import io
 import lzma
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,27 @@ from varstar_dash.errors import VarstarError
 Source = str | os.PathLike[str] | tuple[str, bytes]
 """A path, or the name and content of an upload."""
 
+CELL_BYTES = 16
+"""What even the shortest cell takes in memory while it is being read."""
+
 _MEMORY_PER_BYTE = 4
-_OPENERS: dict[bytes, Callable[..., Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
-    b"\xfd7zXZ": lzma.open,
+_DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
+    b"\x1f\x8b": partial(zlib.decompressobj, wbits=31),
+    b"BZh": bz2.BZ2Decompressor,
+    b"\xfd7zXZ": partial(lzma.LZMADecompressor, memlimit=2**28),
 }
+_DAMAGED = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+)
+_NOT_PADDING = re.compile(rb"[^\0]")
+_PIECE = 4096  # bytes; even LZMA makes no more than 30 MB of so few
+_MOST_PARTS = 20_000  # bgzip starts one for every 64 kB
 
 
 @dataclass(frozen=True)
@@ -80,7 +96,9 @@ def read_source(source: Source, limits: Limits = ONE_FILE) -> tuple[str, bytes]:
     limits.check_size(name, len(data))
     try:
         data = _unpack(name, data, most)
-    except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as why:
+    except VarstarError:
+        raise
+    except _DAMAGED as why:
         raise VarstarError(
             f"{name} is compressed, but damaged, locked or cut short. Download or pack it again."
         ) from why
@@ -97,13 +115,33 @@ def is_web_page(start: bytes) -> bool:
     return head.startswith(b"<") and b"<votable" not in head and any(tag in head for tag in tags)
 
 
+def _decompress(name: str, data: bytes, magic: bytes, most: int) -> bytes:
+    """Unpack up to `most` bytes. Files that were joined, or packed in parallel, have many parts."""
+    unpacked, at = io.BytesIO(), 0
+    for _ in range(_MOST_PARTS):
+        part = _DECOMPRESSORS[magic]()
+        while not part.eof:
+            if not (piece := data[at : at + _PIECE]):
+                raise EOFError
+            at += len(piece)
+            unpacked.write(part.decompress(piece, most - unpacked.tell()))
+            if unpacked.tell() >= most:
+                return unpacked.getvalue()
+        at -= len(part.unused_data)
+        if not (following := _NOT_PADDING.search(data, at)):
+            return unpacked.getvalue()
+        at = following.start()
+    raise VarstarError(f"{name} is packed in over {_MOST_PARTS:,} parts. Unpack it first.")
+
+
 def _unpack(name: str, data: bytes, most: int) -> bytes:
-    for magic, opener in _OPENERS.items():
+    for magic in _DECOMPRESSORS:
         if data.startswith(magic):
-            with opener(io.BytesIO(data)) as file:
-                return file.read(most)
+            return _decompress(name, data, magic, most)
     if not data.startswith(b"PK\x03\x04"):
         return data
+    if data.count(b"PK\x01\x02") > _MOST_PARTS:
+        raise VarstarError(f"{name} is an archive of many files. Unpack it and give the files.")
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = [
             member
@@ -116,5 +154,17 @@ def _unpack(name: str, data: bytes, most: int) -> bytes:
             raise VarstarError(
                 f"{name} is an archive of {len(members)} files. Unpack it and give the files."
             )
-        with archive.open(members[0]) as member:
-            return member.read(most)
+        return _unzip(name, archive, archive.getinfo(members[0]), most)
+
+
+def _unzip(name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo, most: int) -> bytes:
+    """Unpack up to `most` bytes. Of bzip2 and LZMA, `zipfile` unpacks all that it has taken in."""
+    if member.compress_type == zipfile.ZIP_BZIP2:
+        member.compress_type, member.file_size = zipfile.ZIP_STORED, member.compress_size
+        del member.CRC  # bzip2 has its own
+        return _decompress(name, archive.read(member), b"BZh", most)
+    unpacked = io.BytesIO()
+    with archive.open(member) as file:
+        while unpacked.tell() < most and unpacked.write(file.read(_PIECE)):
+            pass
+    return unpacked.getvalue()

@@ -186,7 +186,7 @@ def test_gaia_dr3_has_a_time_an_error_and_a_flag_for_each_band():
         (pd.concat([FRAME, FRAME.assign(mag=MAG + 1)]).assign(oid="6.86103E+14"), "rounded"),
         (FRAME.to_json(), "is JSON"),
         ("1," * 100_000, "line 1 has over"),
-        (("1," * 900 + "\n") * 99 + "1\n" * 100_000, "more than 50 MB"),
+        (("1," * 900 + "\n") * 99 + "1\n" * 100_000, "limit for one file is 200 MB"),
         (b"1 2\n" * 2_100_000, "limit for one file is 2,000,000"),
         (gzip.compress(b"1 2\n" * 13_000_000, 1), "more than 50 MB"),
     ],

@@ -10,6 +10,7 @@ import numpy as np
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.curves.columns import (
+    Columns,
     find_columns,
     find_labels,
     is_simulated,
@@ -126,7 +127,7 @@ class CurveTable:
 
     def _labels(self, column: str | None, default: str | None) -> tuple[np.ndarray, list[str]]:
         if column is None:
-            return np.zeros(len(self.table), np.int32), [default or ""]
+            return np.zeros(len(self.table), np.int8), [default or ""]
         codes, names = self.table.categories(column)
         # Spellings of one name go by the commonest.
         keys = [name_key(name) for name in names]
@@ -136,7 +137,7 @@ class CurveTable:
         for code in np.argsort(-np.bincount(codes), kind="stable"):
             spelling[keys[code]] = spelling.get(keys[code]) or names[code]
         position = {key: n for n, key in enumerate(spelling)}
-        return np.array([position[key] for key in keys])[codes], list(spelling.values())
+        return np.array([position[key] for key in keys], np.int32)[codes], list(spelling.values())
 
     @property
     def point_columns(self) -> set[str]:
@@ -153,12 +154,13 @@ class CurveTable:
     @cached_property
     def stars(self) -> dict[str, int]:
         """The usable points of each star, best observed first."""
-        counts = np.bincount(self._star_codes, np.sum(self._usable, axis=0))
-        return _ranked(dict(zip(self._star_names, counts.astype(int).tolist(), strict=True)))
+        codes, stars = self._star_codes, len(self._star_names)
+        counts = np.sum([np.bincount(codes[one], minlength=stars) for one in self._usable], axis=0)
+        return _ranked(dict(zip(self._star_names, counts.tolist(), strict=True)))
 
     @cached_property
     def _rows(self) -> dict[str, np.ndarray]:
-        order = np.argsort(self._star_codes, kind="stable")
+        order = np.argsort(self._star_codes, kind="stable").astype(np.int32)
         ends = np.cumsum(np.bincount(self._star_codes))[:-1]
         return dict(zip(self._star_names, np.split(order, ends), strict=True))
 
@@ -233,7 +235,8 @@ class CurveTable:
             new = (np.diff(points.time[rows]) != 0) | (np.diff(points.mag[rows]) != 0)
             dropped["repeated row"], rows = int(np.sum(~new)), rows[np.r_[True, new]]
         dropped = +dropped
-        self._check(points, rows, dropped)
+        time, mag = points.time[rows], points.mag[rows]
+        self._check(points.columns, Photometry(time, mag, None), rows, dropped)
 
         err, notes = points.err[rows], []
         lacking = int(np.isnan(err).sum())
@@ -244,11 +247,12 @@ class CurveTable:
             notes.append(f"Points without an error ({lacking:,}) were given the median error.")
             err = np.where(np.isnan(err), np.nanmedian(err), err)
         errors = None if 2 * lacking > len(rows) else err
-        return Photometry(points.time[rows], points.mag[rows], errors), dict(dropped), notes
+        return Photometry(time, mag, errors), dict(dropped), notes
 
-    def _check(self, points: Points, rows: np.ndarray, dropped: dict[str, int]) -> None:
-        name, columns = self.table.name, points.columns
-        time, mag = points.time[rows], points.mag[rows]
+    def _check(
+        self, columns: Columns, kept: Photometry, rows: np.ndarray, dropped: dict[str, int]
+    ) -> None:
+        name, time, mag = self.table.name, kept.time, kept.mag
         if len(rows) < FEWEST_POINTS:
             why = f" (dropped: {_reasons(dropped)})" if dropped else ""
             raise VarstarError(

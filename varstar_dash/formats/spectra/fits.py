@@ -1,8 +1,6 @@
 """Spectra in FITS: the tables of SDSS and LAMOST, and the images of DR7, LAMOST and IRAF."""
 
-import io
 import re
-import warnings
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -12,6 +10,8 @@ from astropy.io import fits
 
 from varstar_dash.classes import UNKNOWN
 from varstar_dash.errors import VarstarError
+from varstar_dash.formats.fits_file import check_table, open_fits, pixel_count
+from varstar_dash.formats.source import ONE_FILE
 from varstar_dash.formats.spectra.columns import (
     RawSpectrum,
     column_roles,
@@ -29,33 +29,50 @@ _NO_SOLUTION = (
 )
 
 
+class _NoSpectrumError(Exception):
+    """Why a file gives no spectrum, as the rest of a sentence that starts with its name."""
+
+
 def read_fits(file: str, data: bytes) -> RawSpectrum:
     try:
-        with warnings.catch_warnings(action="ignore"), fits.open(io.BytesIO(data)) as hdus:
-            return _described(_pixels(hdus), hdus, data)
-    except VarstarError as cause:
+        with open_fits(file, data, ONE_FILE) as hdus:
+            return _described(_pixels(file, hdus, data), hdus, data)
+    except _NoSpectrumError as cause:
         raise VarstarError(f"{file} {cause}.") from None
+    except VarstarError:
+        raise
     except (OSError, TypeError, ValueError, KeyError, IndexError, fits.VerifyError) as error:
         raise VarstarError(
             f"{file} is a damaged or cut-off FITS file. Download it again."
         ) from error
 
 
-def _pixels(hdus: fits.HDUList) -> RawSpectrum:
+def _pixels(file: str, hdus: fits.HDUList, data: bytes) -> RawSpectrum:
     for hdu in hdus:
         if isinstance(hdu, fits.BinTableHDU | fits.TableHDU):
             roles = column_roles(hdu.columns.names)
             if {"wavelength", "flux"} <= roles.keys():
+                check_table(file, hdu, data, ONE_FILE)
                 return _table(hdu, roles)
         elif hdu.header.get("NAXIS"):
+            _check_pixels(pixel_count(hdu.header))
             return _image(hdu)
-    raise VarstarError("has neither an image nor a table with wavelength and flux columns")
+    raise _NoSpectrumError("has neither an image nor a table with wavelength and flux columns")
+
+
+def _check_pixels(count: int) -> None:
+    if count > ONE_FILE.rows:
+        raise _NoSpectrumError(
+            f"has {count:,} pixels, and the limit for one file is {ONE_FILE.rows:,}. Extract one "
+            "spectrum, or rebin it"
+        )
 
 
 def _table(hdu: Any, roles: dict[str, int]) -> RawSpectrum:
+    _check_pixels(max(hdu.data.field(at).size for at in roles.values()))
     values = {role: np.squeeze(hdu.data.field(at)).astype(float) for role, at in roles.items()}
     if values["flux"].ndim != 1 or values["flux"].shape != values["wavelength"].shape:
-        raise VarstarError("holds several spectra. Save one to a file")
+        raise _NoSpectrumError("holds several spectra. Save one to a file")
     wavelength, flux = (
         f"{hdu.columns[at].name} {hdu.columns[at].unit or ''} {hdu.header.get(f'TUCD{at + 1}', '')}"
         for at in (roles["wavelength"], roles["flux"])
@@ -72,7 +89,7 @@ def _table(hdu: Any, roles: dict[str, int]) -> RawSpectrum:
 def _image(hdu: Any) -> RawSpectrum:
     header = hdu.header
     if "multispe" in f"{header.get('CTYPE1')} {header.get('WAT0_001')}".lower():
-        raise VarstarError(
+        raise _NoSpectrumError(
             "is an IRAF multispec file, with a wavelength solution for each order. "
             "Merge the orders into one linear spectrum (IRAF's scombine)"
         )
@@ -88,7 +105,7 @@ def _image(hdu: Any) -> RawSpectrum:
     wavelength = _world_coordinates(header, pixel)
     bands = header["NAXIS"] == 2 and "BANDID2" in header
     if header.get("NAXIS2", 1) > 1 and not bands:
-        raise VarstarError(
+        raise _NoSpectrumError(
             f"is an image with {header['NAXIS2']} rows or apertures. Extract one spectrum"
         )
     return RawSpectrum(
@@ -106,9 +123,9 @@ def _world_coordinates(header: fits.Header, pixel: np.ndarray) -> np.ndarray:
     step = header.get("CD1_1") or header.get("CDELT1", 0) * header.get("PC1_1", 1)
     uncalibrated = header.get("DC-FLAG") == -1 or (start in {0, 1} and step == 1)
     if start is None or not step or uncalibrated or kind.startswith(("PIX", "RA", "FREQ", "V")):
-        raise VarstarError(_NO_SOLUTION)
+        raise _NoSpectrumError(_NO_SOLUTION)
     if kind[4:] not in {"", "-LOG"} and kind[4] == "-":
-        raise VarstarError(f"has the non-linear wavelength solution {kind}. Resample it first")
+        raise _NoSpectrumError(f"has the non-linear wavelength solution {kind}. Resample it first")
     offset = step * (pixel + 1 - header.get("CRPIX1", 1))
     if header.get("DC-FLAG") == 1:
         values = 10 ** (start + offset)
@@ -130,7 +147,9 @@ def _described(raw: RawSpectrum, hdus: fits.HDUList, data: bytes) -> RawSpectrum
     if subclass.upper() == "CV":
         subclass = "CV by the pipeline, not trusted"
     # In SDSS's headers RA and DEC are the centre of the plate.
-    keys = [("PLUG_RA", "PLUG_DEC"), ("RAOBJ", "DECOBJ"), *[("RA", "DEC")] * (survey == "LAMOST")]
+    keys = [("PLUG_RA", "PLUG_DEC"), ("RAOBJ", "DECOBJ")]
+    if survey == "LAMOST":
+        keys.append(("RA", "DEC"))
     positions = ((float(header[a]), float(header[d])) for a, d in keys if a in header)
     air = declared_air(str(header.get("AIRORVAC", "")))
     if isinstance(header.get("VACUUM"), bool):

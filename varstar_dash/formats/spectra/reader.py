@@ -38,8 +38,7 @@ class Spectrum:
             raise VarstarError(
                 f"{self.file} spans {low:.5g}–{high:.5g} Å and covers {np.floor(100 * share):.0f}% "
                 f"of {span[0]:g}–{span[1]:g} Å, where {LEAST_COVERAGE:.0%} is needed."
-                + hint
-                * bool(high < 1200)
+                + (hint if high < 1200 else "")
             )
         return resample(self.wavelength, self.flux, grid(stored or span))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -54,7 +55,19 @@ def cell_bytes(cells: pa.ChunkedArray | pa.Array) -> np.ndarray:
     try:
         return 8 + np.asarray(pc.binary_length(cells).fill_null(0), np.int64)
     except pa.ArrowNotImplementedError:  # not text
-        return np.full(len(cells), 8)
+        return np.full(len(cells), max(8, cells.nbytes // max(len(cells), 1)))
+
+
+def leaves(cells: pa.ChunkedArray) -> Iterator[pa.ChunkedArray]:
+    """Yield the plain values inside `cells`, however deeply they are nested."""
+    if pa.types.is_map(cells.type):
+        cells = cells.cast(pa.list_(pa.struct([cells.type.key_field, cells.type.item_field])))
+    if not pa.types.is_nested(cells.type):
+        yield cells
+    elif pa.types.is_struct(cells.type):
+        yield from chain.from_iterable(map(leaves, cells.flatten()))
+    else:
+        yield from leaves(pc.list_flatten(cells))
 
 
 def _is_list(kind: pa.DataType) -> bool:

@@ -166,7 +166,7 @@ class Table:
         if self.units.get(column) or not (found := _BRACKETED.search(column)):
             return self.units.get(column, "")
         in_name = found[1].strip()  # but E(B-V) and log(g) have none
-        is_apart = column[found.start() - 1] == " "
+        is_apart = column[found.start() - 1] == " " and not in_name.isdecimal()
         return in_name if is_apart or re.fullmatch(UNIT, in_name, re.IGNORECASE) else ""
 
     def strings(self, column: str) -> pa.ChunkedArray:
@@ -222,8 +222,10 @@ class Table:
                     "thousands separators, or leave the cell empty."
                 ) from None
             numbers = pc.if_else(readable, cells, None).cast(pa.float64())
-        values = numbers.to_numpy()
-        return np.where(np.isfinite(values), values, np.nan)
+        values = np.empty(len(numbers))
+        np.concatenate([[], *(part.to_numpy(False) for part in numbers.chunks)], out=values)
+        values[np.isinf(values)] = np.nan
+        return values
 
     def _has_decimal_comma(self, cells: pa.ChunkedArray) -> bool:
         """Tell 14,794 from fourteen thousand by the other cells of the column, or of the table."""

@@ -10,16 +10,16 @@ from varstar_dash.errors import VarstarError
 from varstar_dash.formats.tables.cells import column_key
 from varstar_dash.formats.tables.layout import Layout
 
-_LONGEST_HEADER = 250_000  # characters; YAML is slow to read
+LONGEST_YAML = 250_000  # characters; YAML is slow to read
 
 
 def read_ecsv_header(name: str, text: str) -> tuple[Layout, dict[str, str], list[int]]:
     """Return the layout, the header's values, and the positions of the columns of arrays."""
-    lines = text[:_LONGEST_HEADER].split("\n")
+    lines = text[:LONGEST_YAML].split("\n")
     end = next((n for n, line in enumerate(lines[:-1]) if line.strip()[:1] not in "#"), None)
     if end is None:
         raise VarstarError(
-            f"{name} has no rows in its first {_LONGEST_HEADER:,} characters. Save it as CSV."
+            f"{name} has no rows in its first {LONGEST_YAML:,} characters. Save it as CSV."
         )
     try:
         header = read_yaml([line[2:] for line in lines[1:end] if not line.startswith("##")])

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.source import Limits
+from varstar_dash.formats.source import CELL_BYTES, Limits
 from varstar_dash.formats.tables.cells import NUMBER, Table
 
 _LONGEST_HEADER = 500_000  # characters
@@ -39,13 +39,15 @@ def read_byte_by_byte(name: str, text: str, start: int, limits: Limits) -> Table
             f"{name} describes a table but does not hold it. Give the journal's machine-readable "
             "table, or download the table from VizieR as VOTable or FITS."
         )
+    limits.check_shape(name, body.count("\n") - 1)
     rows = pc.split_pattern(pa.array([body]), "\n").flatten()
     filled = pc.not_equal(pc.utf8_trim_whitespace(rows), "")
     lines = np.flatnonzero(filled) + text.count("\n", 0, rules[-1].end()) + 1
     rows = rows.filter(filled)
     spans = [(max(int(first) - 1, 0), int(last or first)) for first, last, *_ in described]
     limits.check_shape(name, len(rows), len(spans))
-    limits.check_size(name, len(rows) * sum(max(end - begin, 0) + 1 for begin, end in spans))
+    widths = (max(end - begin, CELL_BYTES) for begin, end in spans)
+    limits.check_memory(name, len(rows) * sum(widths))
 
     columns, units = {}, {}
     for n, (*_, unit, label, explanation) in enumerate(described):

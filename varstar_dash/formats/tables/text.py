@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.source import Limits
+from varstar_dash.formats.source import CELL_BYTES, Limits
 from varstar_dash.formats.tables.cells import Table, column_key
 from varstar_dash.formats.tables.ecsv import read_ecsv_header, split_arrays
 from varstar_dash.formats.tables.journal import find_description, read_byte_by_byte
@@ -25,7 +25,7 @@ from varstar_dash.formats.tables.layout import (
 )
 
 _SETTING = re.compile(r"#+\s*(\w+)\s*[=:]\s*(.+)")
-_CHUNK_CELLS = 500_000  # held as Python strings at once
+_CHUNK_CELLS = 200_000  # held as Python strings at once
 
 
 def read_text_table(name: str, data: bytes, expect: Collection[str], limits: Limits) -> Table:
@@ -50,7 +50,9 @@ def read_text_table(name: str, data: bytes, expect: Collection[str], limits: Lim
         settings = (_SETTING.match(line) for line in head[: layout.first_line])
         meta = {column_key(found[1]): found[2].strip() for found in settings if found}
     limits.check_shape(name, 0, layout.widest)
-    limits.check_size(name, 2 * lines * layout.widest)  # as if every row were written in full
+    limits.check_memory(
+        name, CELL_BYTES * lines * layout.widest
+    )  # as if every row were written in full
 
     body = _body(text, layout)
     del text  # a long table runs to hundreds of megabytes
@@ -64,6 +66,8 @@ def read_text_table(name: str, data: bytes, expect: Collection[str], limits: Lim
     given = layout.names or [""] * layout.width
     names = [column or str(position + 1) for position, column in enumerate(given)]
     for position in arrays:
+        if values := pc.sum(pc.count_substring(cells[position], ",")).as_py():
+            limits.check_shape(name, values)
         cells = cells.set_column(position, "", split_arrays(cells[position]))
     return Table(
         name,
@@ -78,10 +82,11 @@ def read_text_table(name: str, data: bytes, expect: Collection[str], limits: Lim
 
 def _body(text: str, layout: Layout) -> bytes:
     """Return the rows, with comments blanked, under a row 0 that sets the parser's width."""
-    text = "".join(text.split("\n", layout.first_line)[layout.first_line :])
     # One cell too many then gets a clearer message than the parser's.
-    text = layout.separator.join("x" * (layout.widest + 1)) + "\n" + text
-    text = re.sub(rf"(?m)\n(?:(?={COMMENT})(?!{layout.hashed_row}).*|{RULE})", "\n", text)
+    above = re.match(rf"(?:.*\n?){{{layout.first_line}}}+", text)
+    first = layout.separator.join("x" * (layout.widest + 1)) + "\n"
+    text = text.replace(above[0] if above else "", first, 1)
+    text = re.sub(rf"(?m)\n(?:(?={COMMENT})(?!{layout.hashed_row}).*|(?!$){RULE})", "\n", text)
     if layout.separator == SPACES and "#" in text:
         text = re.sub(f"(?m){layout.remarked_row}", r"\1", text)
     return text.encode()
@@ -135,13 +140,13 @@ def _rows(name: str, body: bytes, layout: Layout) -> tuple[pa.Table, np.ndarray]
     """Return the rows that hold data, as text, and the line of each."""
     columns = _columns(name, body, layout)
     filled = np.array([pc.binary_length(column).to_numpy() > 0 for column in columns])
-    keep = filled.sum(axis=0) > 0
+    keep = np.logical_or.reduce(filled)
     keep[0] = False
     if layout.names:  # files that were joined repeat the header
         again = [pc.equal(c, n).to_numpy() for c, n in zip(columns, layout.names, strict=False)]
         keep &= ~np.all(again, axis=0)
-    counts = len(columns) - np.argmax(filled[::-1], axis=0)
-    lines = np.arange(len(keep)) + layout.first_line
+    counts = (len(columns) - np.argmax(filled[::-1], axis=0)).astype(np.int32)
+    lines = np.arange(len(keep), dtype=np.int32) + layout.first_line
     if len(keep) < body.count(b"\n") + (not body.endswith(b"\n")):
         lines = _past_line_breaks(name, columns, lines, layout)
     # Between spaces, nothing tells which cell of a short row is missing.
@@ -155,7 +160,8 @@ def _rows(name: str, body: bytes, layout: Layout) -> tuple[pa.Table, np.ndarray]
             "hold the separator in quotation marks."
         )
     names = list(map(str, range(layout.width)))
-    return pa.table(columns[: layout.width], names=names).filter(keep), lines[keep]
+    cells = pa.table(columns[: layout.width], names=names)
+    return cells[1:] if keep[1:].all() else cells.filter(keep), lines[keep]
 
 
 def _past_line_breaks(

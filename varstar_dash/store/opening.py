@@ -1,5 +1,6 @@
 """Opening a collection by name. Cheap enough for every request, and always current."""
 
+import copyreg
 import threading
 from functools import cache
 from pathlib import Path
@@ -61,7 +62,8 @@ class _Opened:
         with self._lock:
             self._by_folder = {f: c for f, c in self._by_folder.items() if f.exists()}
             if pointer.folder not in self._by_folder:
-                self._by_folder[pointer.folder] = _load(pointer)
+                loaded = self._by_folder[pointer.folder] = _load(pointer)
+                copyreg.pickle(type(loaded), lambda one: (reopen, (one.name, one.key)))
             return self._by_folder[pointer.folder]
 
 

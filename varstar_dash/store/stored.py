@@ -1,7 +1,6 @@
 """What collections of every kind share."""
 
 from pathlib import Path
-from typing import Any
 
 from varstar_dash.store.manifest import Manifest
 
@@ -10,7 +9,7 @@ class Stored:
     """An opened collection.
 
     A subclass reads or maps every file when it is made, so that it stays usable after the
-    collection is replaced or removed.
+    collection is replaced or removed. It is pickled as its name and content id.
     """
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
@@ -38,8 +37,3 @@ class Stored:
     def __repr__(self) -> str:
         mark = "simulated " if self.simulated else ""
         return f"<{type(self).__name__} {self.name!r}: {len(self):,} {mark}{self.manifest.noun}>"
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        from varstar_dash.store.opening import reopen  # opening imports the subclasses
-
-        return reopen, (self.name, self.key)

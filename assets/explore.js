@@ -1,19 +1,28 @@
-/* Explore's menus list the components of the current fit, and its tabs scroll into view. */
+/* Explore's menus of columns, a table dropped on the page, and tabs that scroll into view. */
 (() => {
+  const AUTO = "auto";
   const isComponent = (value) => /^[pi]c\d+$/.test(value);
+  const named = (value) => ({ value, label: isComponent(value) ? value.toUpperCase() : value });
 
-  function offerComponents(drawn, ...rest) {
-    if (!drawn) throw window.dash_clientside.PreventUpdate;
-    const count = drawn.components;
-    const [values, menus] = [rest.slice(0, rest.length / 2), rest.slice(rest.length / 2)];
-    const fitted = ["pc", "ic"].flatMap((kind) => Array.from({ length: count }, (_, i) => kind + (i + 1)));
-    return menus.map((menu, index) => {
-      const names = new Set([...fitted, ...[values[index]].filter(isComponent)]);
-      const components = [...names].map((value) => ({ value, label: value.toUpperCase() }));
-      const fixed = menu.filter(({ value }) => !isComponent(value));
-      const at = fixed.findIndex(({ value }) => value === "log_period");
-      const next = fixed.toSpliced(at, 0, ...components);
-      return JSON.stringify(next) === JSON.stringify(menu) ? window.dash_clientside.no_update : next;
+  /** A menu always holds its field's value, which may be an expression or a column that is gone. */
+  function menuOf(groups, components, value, automatic) {
+    const expanded = ([name, label]) =>
+      isComponent(name)
+        ? Array.from({ length: components }, (_, index) => named(name.slice(0, 2) + (index + 1)))
+        : { value: value === AUTO && name === automatic ? AUTO : name, label };
+    const menu = groups.map(([group, entries]) => ({ group, items: entries.flatMap(expanded) }));
+    const listed = new Set(menu.flatMap(({ items }) => items.map((item) => item.value)));
+    const others = [value].flat().filter((name) => name && !listed.has(name));
+    return others.length ? [{ group: "In use", items: others.map(named) }, ...menu] : menu;
+  }
+
+  function fillMenus(columns, drawn, ...rest) {
+    if (!columns) throw window.dash_clientside.PreventUpdate;
+    const { fields, menus, automatic } = columns;
+    return fields.map((field, index) => {
+      const [value, before] = [rest[index], rest[fields.length + index]];
+      const menu = menuOf(menus[field.replace(/\d$/, "")], drawn?.components ?? 1, value, automatic[field]);
+      return JSON.stringify(menu) === JSON.stringify(before) ? window.dash_clientside.no_update : menu;
     });
   }
 
@@ -22,5 +31,5 @@
     document.getElementById("explore-tab").scrollIntoView({ behavior: "smooth" });
   });
 
-  window.dash_clientside = { ...window.dash_clientside, explore: { offerComponents } };
+  window.dash_clientside = { ...window.dash_clientside, explore: { fillMenus } };
 })();

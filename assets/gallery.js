@@ -43,7 +43,7 @@
     const row = target.closest("tr");
     if (!table || !row) return;
     if (target.tagName !== "TH") return window.varstar.set({ star: row.firstChild.textContent });
-    const sort = table.dataset.columns.split(",")[target.cellIndex];
+    const sort = JSON.parse(table.dataset.columns)[target.cellIndex];
     const again = sort === window.varstar.get("sort");
     window.varstar.set({ sort, descending: again && !window.varstar.get("descending") });
   });

@@ -18,19 +18,22 @@
 
   /** Pixels as data, with enough digits to keep a tenth of a pixel. */
   function value(axis, pixel) {
-    const digits = Math.ceil(Math.log10(10 * Math.abs(axis._m)));
-    return Number(axis.p2c(pixel).toFixed(Math.min(Math.max(digits, 0), 20)));
+    const digits = Math.ceil(Math.log10((10 * axis.length) / Math.abs(axis.range[1] - axis.range[0])));
+    return Number(axis.value(pixel).toFixed(Math.min(Math.max(digits, 0), 20)));
   }
 
   function draw(start, plot, tool) {
-    const { xaxis, yaxis } = plot._fullLayout;
+    const [xaxis, yaxis] = window.varstar.plotly.axes(plot);
     const frame = plot.getBoundingClientRect();
-    const at = (event) => [event.clientX - frame.left - xaxis._offset, event.clientY - frame.top - yaxis._offset];
-    const hovered = plot._hoverdata?.[0];
+    // The outline stops at the frame, since the stars beyond it cannot be seen.
+    const within = (axis, pixel) => Math.min(Math.max(pixel - axis.offset, 0), axis.length);
+    const at = (event) => [within(xaxis, event.clientX - frame.left), within(yaxis, event.clientY - frame.top)];
+    const { counts } = plot.layout.meta; // a histogram takes a range, whatever the tool
+    const hovered = window.varstar.plotly.hovered(plot);
     const sheet = document.createElementNS(SVG, "svg");
     const outline = sheet.appendChild(document.createElementNS(SVG, "polygon"));
     sheet.classList.add("outline");
-    outline.setAttribute("transform", `translate(${xaxis._offset},${yaxis._offset})`);
+    outline.setAttribute("transform", `translate(${xaxis.offset},${yaxis.offset})`);
     const [x0, y0] = at(start);
     let path = [[x0, y0]];
     let dragged = false;
@@ -39,7 +42,8 @@
     const listen = (type, handler) => window.addEventListener(type, handler, { signal: finished.signal });
     listen("mousemove", (event) => {
       const [x, y] = at(event);
-      path = tool === "box" ? [[x0, y0], [x, y0], [x, y], [x0, y]] : [...path, [x, y]];
+      const [top, bottom] = counts ? [0, yaxis.length] : [y0, y];
+      path = counts || tool === "box" ? [[x0, top], [x, top], [x, bottom], [x0, bottom]] : [...path, [x, y]];
       dragged ||= Math.hypot(x - x0, y - y0) > 4;
       if (dragged && !sheet.isConnected) plot.append(sheet);
       outline.setAttribute("points", path.join(" "));
@@ -48,7 +52,8 @@
       finished.abort();
       sheet.remove();
       if (!dragged || path.length < 3) return window.varstar.inspect(hovered);
-      const corners = simplified(path).flatMap(([x, y]) => [value(xaxis, x), value(yaxis, y)]);
+      const up = (y) => (counts ? value(xaxis, path[y ? 1 : 0][0]) : value(yaxis, y));
+      const corners = simplified(path).flatMap(([x, y]) => [value(xaxis, x), up(y)]);
       window.varstar.set({ lasso: `${plot.layout.meta.lasso}&outline=${corners.join("_")}` });
     });
   }

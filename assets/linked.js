@@ -1,6 +1,8 @@
 /* Linked plots. Rings and lit stars are drawn over a plot, so that they never redraw it. */
 (() => {
-  const plots = () => [...document.querySelectorAll(".linked .js-plotly-plot")].filter((p) => p._fullLayout);
+  const plotly = () => window.varstar.plotly;
+  const axesOf = (plot, trace) => plotly().axes(plot, trace);
+  const plots = () => [...document.querySelectorAll(".linked .js-plotly-plot")].filter(plotly().isDrawn);
   const graphId = (plot) => plot.closest(".linked").id;
   const ENTITIES = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&#123;": "{" };
   const unescaped = (text) => text.replace(/&(lt|gt|amp|#123);/g, (entity) => ENTITIES[entity]);
@@ -15,14 +17,9 @@
   let lit = {}; // graph id → layers of selected stars
   let placed = {}; // where the server says a star is, for plots that thinned it out
 
-  function axesOf(plot, trace = {}) {
-    const layout = plot._fullLayout;
-    return [layout["xaxis" + (trace.xaxis ?? "x").slice(1)], layout["yaxis" + (trace.yaxis ?? "y").slice(1)]];
-  }
-
   function placesOf(plot, star) {
     const text = escaped(star);
-    const places = plot._fullData.flatMap((trace) => {
+    const places = plotly().traces(plot).flatMap((trace) => {
       const index = Array.isArray(trace.hovertext) ? trace.hovertext.indexOf(text) : -1;
       return index < 0 ? [] : [[axesOf(plot, trace), trace.x[index], trace.y[index]]];
     });
@@ -33,18 +30,18 @@
   function drawRings(plot) {
     plot.querySelectorAll(".ring").forEach((ring) => ring.remove());
     const star = window.varstar.get("star");
-    if (!star || !plot._fullData.length) return;
+    if (!star || !plot.data.length) return;
     for (const [[across, up], x, y] of placesOf(plot, star)) {
-      const [left, top] = [across.c2p(x), up.c2p(y)];
-      if (!(left >= 0 && left <= across._length && top >= 0 && top <= up._length)) continue;
+      const [left, top] = [across.pixel(x), up.pixel(y)];
+      if (!(left >= 0 && left <= across.length && top >= 0 && top <= up.length)) continue;
       const ring = Object.assign(document.createElement("span"), { className: "ring" });
-      ring.style.transform = `translate(${across._offset + left}px, ${up._offset + top}px)`;
+      ring.style.transform = `translate(${across.offset + left}px, ${up.offset + top}px)`;
       plot.querySelector(".hoverlayer").ownerSVGElement.before(ring);
     }
   }
 
   function drawLit(plot) {
-    const layers = plot._fullData.length ? lit[graphId(plot)] : null;
+    const layers = plot.data.length ? lit[graphId(plot)] : null;
     plot.classList.toggle("dimmed", Boolean(layers));
     let canvas = plot.querySelector("canvas.lit");
     if (!layers) return canvas?.remove();
@@ -53,20 +50,13 @@
       plot.querySelector(".gl-container").after(canvas);
     }
     const [across, up] = axesOf(plot);
-    const [width, height, scale] = [across._length, up._length, devicePixelRatio];
+    const [width, height, scale] = [across.length, up.length, devicePixelRatio];
     Object.assign(canvas, { width: width * scale, height: height * scale });
-    canvas.style.cssText = `left:${across._offset}px;top:${up._offset}px;width:${width}px;height:${height}px`;
+    canvas.style.cssText = `left:${across.offset}px;top:${up.offset}px;width:${width}px;height:${height}px`;
     const pen = canvas.getContext("2d");
     pen.scale(scale, scale);
     const many = layers.reduce((sum, layer) => sum + layer.x.length, 0) > 3000;
-    for (const { x, y, colour } of layers) {
-      pen.fillStyle = colour;
-      for (let i = 0; i < x.length; i++) {
-        const [left, top] = [across._b + across._m * x[i], up._b + up._m * y[i]];
-        if (many) pen.fillRect(left - 1.25, top - 1.25, 2.5, 2.5);
-        else pen.beginPath(), pen.arc(left, top, 2.4, 0, 2 * Math.PI), pen.fill();
-      }
-    }
+    for (const layer of layers) window.varstar.paint(pen, layer, across.pixel, up.pixel, many);
   }
 
   function inspect(point) {
@@ -106,7 +96,7 @@
   // Dash flips a class on a plot each time it draws one.
   new MutationObserver((records) => {
     for (const { target } of records) {
-      if (target.on && target._fullLayout && !target.adopted && target.closest(".linked")) adopt(target);
+      if (target.on && plotly().isDrawn(target) && !target.adopted && target.closest(".linked")) adopt(target);
     }
   }).observe(document, { subtree: true, attributeFilter: ["class"] });
 
@@ -116,7 +106,7 @@
   });
 
   function light(graphs) {
-    const decode = (layer) => ({ ...layer, x: floats(layer.x), y: floats(layer.y) });
+    const decode = (layer) => ({ ...layer, x: floats(layer.x), y: floats(layer.y), shades: layer.shades && floats(layer.shades) });
     lit = Object.fromEntries(Object.entries(graphs ?? {}).map(([id, layers]) => [id, layers.map(decode)]));
     plots().forEach(drawLit);
   }

@@ -2,10 +2,8 @@
 (() => {
   const setProps = (id, props) => window.dash_clientside.set_props(id, props);
   const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
-  const CARRIED = ["collection", "method"];
-  const carried = {}; // the last choice of each, on any page
+  const carried = {}; // the last choice of each field that pages carry
   const lastQuery = {};
-  let prefix = "/";
   let form = null; // the open page's fields
   let values = {};
   let settling = null; // values that were set together, and so make one step in the history
@@ -56,10 +54,9 @@
       settling = resetsOf(byUser);
       apply(settling);
     }
-    const unusual = Object.entries(values).filter(([name, value]) => !same(value, fieldNamed(name).usual));
-    const chosen = opening ? unusual.map(([name]) => name) : changed;
-    for (const name of CARRIED) if (chosen.includes(name)) carried[name] = values[name];
-    const search = (lastQuery[location.pathname] = query(Object.fromEntries(unusual)));
+    const told = form.fields.filter(({ name, usual, stated }) => stated || !same(values[name], usual));
+    for (const field of told) if (field.carried) carried[field.name] = values[field.name];
+    const search = (lastQuery[location.pathname] = query(Object.fromEntries(told.map(({ name }) => [name, values[name]]))));
     history.replaceState({ page: form.page, values }, "", location.pathname + (search && "?") + search);
     document.dispatchEvent(new CustomEvent("varstar:view", { detail: changed }));
     return window.dash_clientside.no_update;
@@ -72,13 +69,13 @@
       link.ariaCurrent = link.pathname === location.pathname ? "page" : null;
       if (link.ariaCurrent) document.title = `${link.textContent} · varstar-dash`;
     }
-    const path = location.pathname.slice(prefix.length);
+    const path = location.pathname.slice(window.varstar.prefix.length);
     const last = lastQuery[location.pathname] ?? "";
     return { path, query: location.search.slice(1), last, carried: query(carried), at: Date.now() };
   }
 
   function start(urlPrefix) {
-    prefix = urlPrefix;
+    window.varstar.prefix = urlPrefix;
     const context = document.createElement("canvas").getContext("webgl");
     context?.getExtension("WEBGL_lose_context")?.loseContext();
     return [route(), Boolean(context)];
@@ -142,16 +139,14 @@
     if (footer && footer.textContent !== text) footer.textContent = text;
   }
   document.addEventListener("mouseover", showHelp);
-  document.addEventListener("focusin", (event) => {
-    showHelp(event);
-    // Someone about to pick a collection sees those imported since the page loaded.
-    if (event.target.id.endsWith("-collection")) setProps("revisit", { data: Date.now() });
-  });
+  document.addEventListener("focusin", showHelp);
 
   // Dash loads plotly.js late. Left alone, it draws four WebGL pixels for each of a plain screen.
   const sharpness = { plotGlPixelRatio: Math.min(Math.max(devicePixelRatio, 1), 2) };
   document.addEventListener("load", () => window.Plotly?.setPlotConfig(sharpness), true);
 
-  window.varstar = { ...window.varstar, set, get: (name) => values[name] };
+  const collections = () => (form?.fields ?? []).flatMap(({ name, source }) => (source && values[name]) || []);
+
+  window.varstar = { ...window.varstar, set, collections, get: (name) => values[name] };
   window.dash_clientside = { ...window.dash_clientside, shell: { start, mirror, untilPainted } };
 })();

@@ -68,7 +68,7 @@ def main():
     stars = table.assign(
         log_period=np.log10(table["period"]),
         colour=table["v_mag"] - table["i_mag"],
-        absolute_i=magnitudes(table, "M_I"),
+        absolute_i=magnitudes(result.sample, "M_I"),
     )
     by_class = stars.groupby("class", observed=True)[["log_period", "colour", "absolute_i"]]
     print(

@@ -7,7 +7,8 @@ from varstar_dash.errors import VarstarError
 
 def counted(count: int, noun: str, *, simulated: bool = False) -> str:
     """Write `1 star`, `2,000 stars` or `3 simulated stars`."""
-    return f"{count:,} {'simulated ' * simulated}{noun}{'s' * int(count != 1)}"
+    words = noun if count == 1 else f"{noun}s"
+    return f"{count:,} simulated {words}" if simulated else f"{count:,} {words}"
 
 
 def first_few(names: Sequence[str], most: int) -> str:

@@ -6,6 +6,9 @@ import pytest
 
 from varstar_dash import VarstarError
 from varstar_dash.analysis.cepheids.luminosity import magnitudes, parse_moduli, period_luminosity
+from varstar_dash.store.columns.reading import Columns
+from varstar_dash.store.columns.stored import StoredColumns
+from varstar_dash.store.sample import Sample
 
 
 def population(galaxy, name, modulus, *, count=200, subtype="", offset=0.0, seed=0):
@@ -21,7 +24,10 @@ def population(galaxy, name, modulus, *, count=200, subtype="", offset=0.0, seed
 def sample(*populations):
     categories = dict.fromkeys(["galaxy", "class", "subtype"], "category")
     stars = pd.concat(populations, ignore_index=True).astype(categories)
-    return SimpleNamespace(stars=stars, column=stars.get)
+    workspace = SimpleNamespace(entries=lambda state: {})
+    columns = Columns(StoredColumns(stars, []), workspace, b"")
+    collection = SimpleNamespace(stars=stars, columns=columns, column=stars.get)
+    return Sample(collection, np.arange(len(stars)))
 
 
 def test_the_real_lmc_wesenheit_relations_match_the_reference(ogle):
@@ -54,15 +60,15 @@ def test_the_milky_way_has_no_fit_or_absolute_magnitude_until_given_a_modulus():
     fits = period_luminosity(bulge)
     assert fits.table.empty
     assert "modulus" in fits.notes[0]
-    assert np.isnan(magnitudes(bulge.stars, "M_I")).all()
+    assert np.isnan(magnitudes(bulge, "M_I")).all()
     placed = period_luminosity(bulge, "M_W", {"mw": 14.5})
     assert placed.table["intercept"].item() == pytest.approx(-2.6, abs=0.03)
 
 
 def test_a_given_modulus_replaces_the_published_one():
-    stars = sample(population("LMC", "FU", 18.5)).stars
-    assert np.allclose(stars["v_mag"] - magnitudes(stars, "M_V"), 18.477)
-    assert np.allclose(stars["v_mag"] - magnitudes(stars, "M_V", (("LMC", 18.0),)), 18.0)
+    stars = sample(population("LMC", "FU", 18.5))
+    assert np.allclose(stars.column("v_mag") - magnitudes(stars, "M_V"), 18.477)
+    assert np.allclose(stars.column("v_mag") - magnitudes(stars, "M_V", (("LMC", 18.0),)), 18.0)
 
 
 def test_miras_and_binaries_are_fitted_only_on_request():

@@ -48,7 +48,8 @@ class Visitor:
 
     def _requested(self, request):
         address = urlsplit(request.url)
-        if address.scheme in {"data", "blob"}:
+        is_watch = request.url == f"{self.url}_editions"  # which goes on whatever the user does
+        if is_watch or address.scheme in {"data", "blob"}:
             return
         self.requests.append(request)
         self._waiting.add(request)

@@ -38,7 +38,7 @@ def test_samples_intersect_and_take_subsets(ogle):
         ({"classes": ["RRd"]}, "no class 'RRd'. Choose from RRab, RRc"),
         ({"galaxies": ["SMC"]}, "no galaxy 'SMC'"),
         ({"period": (5, 1)}, "give the shorter first"),
-        ({"period": 5}, "give the shorter first"),
+        ({"period": 5}, "shortest, longest"),
         ({"ids": ["OGLE-LMC-CEP-0002", ".*"]}, r"no star '\.\*'"),
     ],
 )

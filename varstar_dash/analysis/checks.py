@@ -25,7 +25,7 @@ def whole_number(value: object, least: int, most: int, what: str) -> int:
 
 def one_of(value: object, known: Iterable[str], what: str) -> str:
     """Return `value` as the lower-case `known` spell it, or say what `what` can be."""
-    name = str(value).strip().lower().replace("-", "_").replace("color", "colour")
+    name = str(value).strip().lower().replace("-", "_")
     if name not in known:
         raise VarstarError(f"{what} must be one of {', '.join(known)}, not {value!r}.")
     return name
@@ -37,4 +37,5 @@ def require_stars(sample: Sample, least: int, purpose: str) -> None:
         has = counted(len(sample), "star") if len(sample) else "no stars"
         raise VarstarError(
             f"This selection has {has}, and {purpose} needs at least {least}: widen the selection."
+            + "".join(f" {note}" for note in sample.notes)
         )

@@ -63,7 +63,9 @@ def analyse(
     collection = open_curves(name)
     result = analysis.analyse(collection.select(**selection), **options)
     if out:
-        write_out(out, result.table, result.parameters(), collection)
+        write_out(
+            out, result.table, result.parameters(), collection, units=collection.columns.units
+        )
     if as_json:
         print_json(_summary(result))
     else:
@@ -97,15 +99,16 @@ def _summary(result: "Analysis") -> dict[str, Any]:
 def _report(result: "Analysis") -> str:
     collection, crosstab = result.sample.collection, result.crosstab
     counts = ", ".join(f"{count:,} {name}" for name, count in crosstab.sum(axis=1).items())
+    mark = " (SIMULATED data)" if collection.simulated else ""
     lines = [
-        f"{collection.name}{' (SIMULATED data)' * collection.simulated}: "
+        f"{collection.name}{mark}: "
         f"{len(result.sample):,} stars ({counts}), {result.options.method} curves",
         "",
         "  PC  Eigenvalue  Variance  Cumulative",
     ]
     shares = zip(result.eigenvalues, result.explained, result.explained.cumsum(), strict=True)
     for number, (value, share, total) in enumerate(shares, start=1):
-        kept = "  kept" * (number <= result.components)
+        kept = "  kept" if number <= result.components else ""
         lines.append(f"{number:4}{value:#12.4g}{share:10.2%}{total:12.2%}{kept}")
     lines += [
         "",

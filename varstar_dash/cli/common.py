@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,6 +12,8 @@ from varstar_dash.progress import Progress
 
 TYPED_WORDS = "varstar.words"
 """Where a context's `meta` keeps the command line."""
+if TYPE_CHECKING:
+    import pandas as pd
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 name_option = click.option("--name", required=True, help="What to call the collection.")
@@ -24,10 +26,10 @@ components_option = click.option(
 )
 method_option = click.option(
     "--method",
-    type=click.Choice(["linear", "smooth"], case_sensitive=False),
+    type=click.Choice(["smooth", "linear"], case_sensitive=False),
     default="smooth",
     show_default=True,
-    help="Curves drawn through the points, as in the paper, or fitted to them.",
+    help="Curves fitted to the points, or drawn through them as in the paper.",
 )
 
 
@@ -89,6 +91,24 @@ def print_json(value: Any) -> None:
     import orjson
 
     click.echo(orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS))
+
+
+def print_table(table: "pd.DataFrame", *, left: bool = False) -> None:
+    """Print the columns that hold anything. Text from files must not steer the terminal."""
+
+    def cell(value: object) -> str:
+        text = f"{value:.4f}" if isinstance(value, float) else str(value)
+        return "".join(sign if sign.isprintable() else "?" for sign in text)
+
+    columns = [
+        [str(name), *("" if gap else cell(v) for v, gap in zip(values, values.isna(), strict=True))]
+        for name, values in table.items()
+    ]
+    columns = [cells for cells in columns if any(cells[1:])]
+    pad = str.ljust if left else str.rjust
+    widths = [max(map(len, cells)) for cells in columns]
+    for row in zip(*columns, strict=True):
+        click.echo("  ".join(map(pad, row, widths)).rstrip())
 
 
 @contextmanager

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-WESENHEIT_COEFFICIENT = 1.55
 CLIP_SIGMA = 3.0
 FEWEST_STARS = 5
 
@@ -26,11 +25,6 @@ class Relation:
 
     def __call__(self, log_period: ArrayLike) -> NDArray[np.float64]:
         return self.slope * np.asarray(log_period, dtype=float) + self.intercept
-
-
-def wesenheit(i_mag: NDArray, v_mag: NDArray) -> NDArray:
-    """W = I − 1.55 (V − I), which is free of reddening under the Magellanic Clouds' law."""
-    return i_mag - WESENHEIT_COEFFICIENT * (v_mag - i_mag)
 
 
 def fit_relation(log_period: NDArray, mag: NDArray) -> Relation | None:

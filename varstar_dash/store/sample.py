@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from varstar_dash.classes import CLASSES, in_order
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.folding import Method
 
@@ -37,11 +38,11 @@ class Sample:
     @property
     def stars(self) -> pd.DataFrame:
         """One row per star, indexed by its row in the collection."""
-        return self.collection.stars.iloc[self._index]
+        return self.collection.stars.iloc[self.index]
 
     def column(self, name: str) -> pd.Series:
         """Return one column of `stars` without gathering the rest."""
-        return self.collection.column(name).iloc[self._index]
+        return self.collection.column(name).iloc[self.index]
 
     def position(self, row: int) -> int | None:
         """Return where a row of the collection is in the sample, if it is."""
@@ -50,13 +51,29 @@ class Sample:
 
     def curves(self, method: Method = "smooth") -> np.ndarray:
         """Return the (n, 1000) float32 curves: a read-only view where the rows are adjacent."""
-        return self.collection.matrix(method)[self._index]
+        return self.collection.matrix(method)[self.index]
 
     def subset(self, which: ArrayLike) -> "Sample":
         """Return the stars at these positions in the sample, or where this mask is true."""
         positions = np.asarray(which)
         rows = self.rows[positions if positions.size else slice(0)]
         return replace(self, rows=rows if positions.dtype == bool else np.unique(rows))
+
+    def parameters(self) -> dict[str, Any]:
+        """Return what identifies these stars and their columns, for the header of an export."""
+        collection, periods = self.collection, self.column("period")
+        edges = self.rows.searchsorted([(block.start, block.stop) for block in collection.blocks])
+        blocks = [block for block, (a, b) in zip(collection.blocks, edges, strict=True) if b > a]
+        chosen = {"where": self.where, "added_columns": collection.columns.origins()}
+        return {
+            **collection.manifest.identity(),
+            "stars": len(self),
+            "galaxies": list(dict.fromkeys(block.galaxy for block in blocks)),
+            "classes": in_order((block.star_class for block in blocks), CLASSES),
+            "shortest_period": float(periods.min()),
+            "longest_period": float(periods.max()),
+            **{name: value for name, value in chosen.items() if value},
+        }
 
     def __and__(self, other: "Sample") -> "Sample":
         if other.collection.key != self.collection.key:
@@ -77,7 +94,8 @@ class Sample:
         return _from_bits, (self.collection, self._bits(), self.where, self.notes)
 
     @cached_property
-    def _index(self) -> slice | np.ndarray:
+    def index(self) -> slice | np.ndarray:
+        """`rows`, as a slice if they are adjacent."""
         if len(self) and self.rows[-1] - self.rows[0] + 1 == len(self):
             return slice(int(self.rows[0]), int(self.rows[-1]) + 1)
         return self.rows

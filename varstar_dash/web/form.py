@@ -7,11 +7,14 @@ from typing import Any, Generic
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
 
 from varstar_dash.errors import VarstarError
+from varstar_dash.web.editions import EDITIONS, REFRESH, is_outdated
 from varstar_dash.web.figures.base import message_figure, without_webgl
 from varstar_dash.web.parts.panels import sentence
-from varstar_dash.web.views import V, defaults, from_values
+from varstar_dash.web.views import STATED, V, defaults, from_values
 
 Callback = Callable[..., Any]
+
+_OUTDATED = "The collection had just changed. Look at the page as it is now, and try again."
 
 
 @dataclass(frozen=True)
@@ -20,12 +23,16 @@ class Form(Generic[V]):
 
     `resets` names, for a field, those that return to their defaults when it changes.
     Changes to `passing` fields update the URL without adding a step to the history.
+    The page `carries` some fields to and from the other pages that carry them. `sources` are the
+    fields that name collections.
     """
 
     name: str
     view: type[V]
     resets: Mapping[str, Sequence[str]] = field(default_factory=dict)
     passing: Sequence[str] = ()
+    carries: Sequence[str] = ()
+    sources: Sequence[str] = ("collection",)
 
     def id(self, name: str) -> str:
         return f"{self.name}-{name}"
@@ -60,23 +67,33 @@ class Form(Generic[V]):
         A VarstarError is shown in every figure among the outputs and in the first `children`.
         Outputs `hidden` and `disabled` become true. `failed(sentence)` can give other outputs.
         A callback that comes `after` a `gate` waits until what holds that gate is on the screen.
+        One with any field `on` also runs again when a collection that it reads changes.
         """
         controls = {name: State(self.id(name), self._prop(name)) for name in reads}
+        sources = [name for name in self.sources if name in (*on, *reads)]
+        gates = [f"{self.id(gate)}-gate" for gate in after]
         inputs = {
             "values": controls | {name: Input(self.id(name), self._prop(name)) for name in on},
             "rest": list(extra),
-            "gates": [Input(self.id(f"{gate}-gate"), "data") for gate in after],
+            "cues": [Input(id, "data") for id in ([*gates, REFRESH] if on and sources else gates)],
             "webgl": State("webgl", "data"),
+            "held": State(EDITIONS, "data"),
         }
 
         def register(function: Callback) -> Callback:
             @app.callback(output=list(outputs), inputs=inputs, **options)
-            def respond(values: Any, rest: list[Any], gates: list[None], webgl: bool) -> list[Any]:
+            def respond(
+                values: Any, rest: list[Any], cues: Any, webgl: bool, held: Any
+            ) -> list[Any]:
                 try:
                     answer = function(from_values(self.view, values), *rest)
                     answers = [answer] if len(outputs) == 1 else list(answer)
                 except VarstarError as error:
                     answers = failed(str(error)) if failed else self._explained(outputs, str(error))
+                if is_outdated(held, [values[name] for name in sources]):
+                    if on:
+                        return [no_update] * len(outputs)
+                    answers = failed(_OUTDATED) if failed else self._explained(outputs, _OUTDATED)
                 for index, output in enumerate(outputs):
                     if output.component_property == "figure" and not webgl:
                         answers[index] = without_webgl(answers[index])
@@ -114,6 +131,9 @@ class Form(Generic[V]):
                 "usual": "" if default is None else default,
                 "resets": self.resets.get(name, ()),
                 "passing": name in self.passing,
+                "stated": name in STATED,
+                "carried": name in self.carries,
+                "source": name in self.sources,
             }
             for name, default in defaults(self.view).items()
         ]

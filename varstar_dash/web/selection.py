@@ -1,22 +1,23 @@
 """Which stars are in view: the fields that choose them, the lasso, and the fit it is drawn on."""
 
 import math
+import re
 import textwrap
 from dataclasses import dataclass, fields, replace
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field
 
 from varstar_dash.analysis.cepheids.luminosity import parse_moduli
 from varstar_dash.analysis.columns.quantities import inside
 from varstar_dash.analysis.shapes.analysis import Analysis, analyse
-from varstar_dash.analysis.shapes.options import Options
+from varstar_dash.analysis.shapes.options import Options, Recipe, Scores
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.folding import Method
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.opening import open_curves
 from varstar_dash.store.sample import Sample
-from varstar_dash.web.cache.shelves import cached
+from varstar_dash.web.cache.shelves import cached, cached_with, in_turn
 from varstar_dash.web.parts.downloads import arguments
 from varstar_dash.web.views import Formula, Name, Names, defaults, from_query, periods
 
@@ -57,8 +58,8 @@ class Fit(Stars):
     standardise: bool = False
     seed: int = 0
     clusters: int = 4
-    recipe: Literal["paper", "groups"] = "paper"
-    cluster_on: Literal["ic", "pc"] = "ic"
+    recipe: Recipe = "paper"
+    cluster_on: Scores = "ic"
     features: Names = ()
 
 
@@ -66,9 +67,10 @@ class Fit(Stars):
 class Lasso(Fit):
     """An outline with the fit it was drawn on, so that it holds the same stars after a refit."""
 
+    method: Method = "linear"  # every lasso states it, but for those drawn when this was usual
     moduli: Name = ""
-    x: Name = ""
-    y: Name = ""
+    x: Formula = ""
+    y: Formula = ""
     outline: Annotated[str, Field(max_length=2000)] = ""
 
 
@@ -84,16 +86,26 @@ def sample_of(view: Stars) -> Sample:
 
 
 def fitted(view: Fit) -> Analysis:
-    return cached(_analyse, open_curves(view.collection), Fit.of(view))
+    collection, fit = open_curves(view.collection), Fit.of(view)
+    return cached(_analyse, collection, fit, stamp(collection, fit))
 
 
 def enclosed(collection: Collection, lasso: str) -> Sample:
-    return cached(_inside, collection, lasso)
+    return cached_with(stamp(collection, Fit(within=lasso)), _inside, collection, lasso)
+
+
+def stamp(collection: Collection, fit: Fit, *others: str) -> str:
+    """Return what changes with the added columns that a fit, its lassos or `others` read."""
+    texts = [fit.where, *fit.features, *others]
+    if fit.within:
+        lasso, _ = read_lasso(fit.within)
+        return stamp(collection, lasso, lasso.x, lasso.y, *texts)
+    return collection.columns.stamp(*texts)
 
 
 def read_lasso(text: str) -> tuple[Lasso, list[tuple[float, float]]]:
     """Decode a lasso and its corners."""
-    if text.count("within") > _DEEPEST:
+    if len(re.findall("within(=|%(25)*3D)", text)) > _DEEPEST:
         raise VarstarError(f"A selection can be narrowed {_DEEPEST} times. Go back to all stars.")
     lasso, problems = from_query(Lasso, text)
     try:
@@ -144,8 +156,8 @@ def _options(fit: Fit) -> dict[str, Any]:
     return {"method": fit.method} | unusual
 
 
-def _analyse(collection: Collection, fit: Fit) -> Analysis:
-    return analyse(sample_of(fit), **_options(fit))
+def _analyse(collection: Collection, fit: Fit, stamp: str) -> Analysis:
+    return in_turn(analyse, sample_of(fit), **_options(fit))
 
 
 def _inside(collection: Collection, text: str) -> Sample:

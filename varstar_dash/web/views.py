@@ -19,6 +19,10 @@ Names = Annotated[tuple[Name, ...], Field(max_length=200)]
 Formula = Annotated[str, Field(max_length=LONGEST)]
 """A column's name, or an expression of columns."""
 
+STATED = ("method",)
+"""Fields that an address gives even at their defaults, since the results hang on them."""
+
+_LARGEST_WHOLE = 2**53  # that a browser holds exactly
 _BOUNDS = ConfigDict(allow_inf_nan=False, str_max_length=6000)
 
 
@@ -41,10 +45,15 @@ def _checked(kind: Any, values: Mapping[str, Any]) -> tuple[dict[str, Any], list
             problems.append(f"There is no setting called “{name[:40]}”.")
         elif value is not None and value != "":
             try:
-                good[name] = adapters[name].validate_python(value)
+                valid = adapters[name].validate_python(value)
             except ValidationError as error:
                 cure = error.errors()[0]["msg"].replace("Input", "it", 1)
-                problems.append(f"“{str(value)[:40]}” will not do for {name}: {cure}.")
+            else:
+                if not isinstance(valid, int) or abs(valid) <= _LARGEST_WHOLE:
+                    good[name] = valid
+                    continue
+                cure = "it is too large"
+            problems.append(f"“{str(value)[:40]}” will not do for {name}: {cure}.")
     return good, problems
 
 
@@ -69,10 +78,14 @@ def from_query(kind: type[V], query: str) -> tuple[V, list[str]]:
 
 
 def to_query(view: Any, names: Iterable[str]) -> str:
-    """Write the named fields that differ from their defaults. `shell.js` writes the same form."""
+    """Write the named fields that are unusual or `STATED`. `shell.js` writes the same form."""
     usual = defaults(view)
     values = {name: getattr(view, name) for name in names}
-    pairs = {name: _text(value) for name, value in values.items() if value != usual[name]}
+    pairs = {
+        name: _text(value)
+        for name, value in values.items()
+        if value != usual[name] or name in STATED
+    }
     return urlencode(pairs, safe=",", quote_via=quote)
 
 

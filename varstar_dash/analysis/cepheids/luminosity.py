@@ -9,10 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from varstar_dash.classes import CLASSES, GALAXIES, UNKNOWN, in_order
+from varstar_dash.classes import CLASSES, GALAXIES, STAR_CLASSES, UNKNOWN, in_order
 from varstar_dash.errors import VarstarError
 from varstar_dash.resources import data_rows
-from varstar_dash.science.period_luminosity import fit_relation, relative_modulus, wesenheit
+from varstar_dash.science.expression.syntax import quoted
+from varstar_dash.science.period_luminosity import fit_relation, relative_modulus
+from varstar_dash.store.columns.description import Column
+from varstar_dash.store.columns.reading import ABSOLUTE, Columns
 from varstar_dash.store.matrix import blocks_of
 from varstar_dash.store.sample import Sample
 from varstar_dash.words import counted, spelt
@@ -20,19 +23,8 @@ from varstar_dash.words import counted, spelt
 Moduli = Mapping[str, float] | tuple[tuple[str, float], ...]
 """Distance moduli by galaxy, in magnitudes. Pairs are accepted because they are hashable."""
 
-BANDS = {
-    "I": "I (mag)",
-    "V": "V (mag)",
-    "W": "W = I − 1.55 (V − I) (mag)",
-    "M_I": "Absolute I (mag), not corrected for extinction",
-    "M_V": "Absolute V (mag), not corrected for extinction",
-    "M_W": "Absolute W (mag)",
-}
-"""Each band, with its axis title."""
-
-_FITTED_CLASSES = ("RRab", "RRc", "FU", "FO", "T2")
 _NO_COMMON_DISTANCE = ("MW", UNKNOWN)
-_NEEDED = ("galaxy", "class", "subtype", "period", "i_mag", "v_mag")
+_NEEDED = ("galaxy", "class", "subtype", "period")
 _FIT_COLUMNS = (
     "galaxy class slope slope_err intercept intercept_err scatter stars clipped left_out "
     "log_period_min log_period_max"
@@ -67,39 +59,59 @@ def parse_moduli(text: str) -> tuple[tuple[str, float], ...]:
     return tuple((name, float(value.replace(",", "."))) for name, value in re.findall(entry, text))
 
 
-def magnitudes(stars: pd.DataFrame, band: str, moduli: Moduli | None = None) -> NDArray[np.float64]:
-    """Return each star's magnitude in one of `BANDS`, or NaN where it has none.
+def wesenheit(band: str, bluer: str, coefficient: float, redder: str | None = None) -> str:
+    """Return the expression `band` − `coefficient` (`bluer` − `redder`), for use as a column.
+
+    `redder` is `band` unless it is given.
+    """
+    colour = f"{quoted(bluer)} - {quoted(redder or band)}"
+    return f"{quoted(band)} - {float(coefficient)!r} * ({colour})"
+
+
+def magnitudes(sample: Sample, band: str, moduli: Moduli | None = None) -> NDArray[np.float64]:
+    """Return a column or an expression, in which `M_` makes any magnitude absolute.
 
     `moduli` add to, or replace, the published ones of the LMC and SMC.
     """
-    band = _band(band)
-    i_mag, v_mag = stars["i_mag"].to_numpy(float), stars["v_mag"].to_numpy(float)
-    apparent = wesenheit(i_mag, v_mag) if band[-1] == "W" else {"I": i_mag, "V": v_mag}[band[-1]]
-    if not band.startswith("M_"):
-        return apparent
-    return apparent - stars["galaxy"].map(_moduli(stars, moduli)).to_numpy(float)
+    columns = sample.collection.columns
+
+    def absolute(name: str) -> pd.Series:
+        if columns[name].kind != "magnitude":
+            raise VarstarError(
+                f"{columns[name].label} is no magnitude, so it has no such relation."
+            )
+        modulus = sample.column("galaxy").map(_moduli(sample, moduli)).astype(float)
+        return columns.read(name.removeprefix(ABSOLUTE), sample.rows) - modulus
+
+    return columns.read(band, sample.rows, absolute).to_numpy(float)
 
 
 def period_luminosity(
-    sample: Sample, band: str = "W", moduli: Moduli | None = None, *, all_classes: bool = False
+    sample: Sample,
+    band: str | None = None,
+    moduli: Moduli | None = None,
+    *,
+    all_classes: bool = False,
 ) -> PeriodLuminosity:
     """Fit magnitude against log P for each galaxy and class, clipping at 3σ.
 
-    Milky Way stars get a fit only if `moduli` gives them a distance. Miras, binaries and a
-    catalogue's own classes get one only with `all_classes`.
+    `band` is any column of magnitudes, or an expression such as `wesenheit` gives. By default it
+    is W, or without V and I the collection's redder band. Milky Way stars get a fit only if
+    `moduli` gives them a distance. Miras, binaries and a catalogue's own classes get one only with
+    `all_classes`.
     """
-    band = _band(band)
+    columns = sample.collection.columns
+    column = _band(columns, band)
     stars = pd.DataFrame({name: sample.column(name) for name in _NEEDED}, copy=False)
-    distances = _moduli(stars, moduli)
+    distances = _moduli(sample, moduli)
     log_period = np.log10(stars["period"].to_numpy(float))
-    mag, apparent = magnitudes(stars, band, moduli), magnitudes(stars, band[-1])
-    eligible, notes = _eligible(stars, distances, band, all_classes=all_classes)
+    mag, is_absolute = magnitudes(sample, column.name, moduli), columns.follows_fit(column.name)
+    apparent = mag + stars["galaxy"].map(distances).to_numpy(float) if is_absolute else mag
+    eligible, notes = _eligible(stars, distances, is_absolute, all_classes=all_classes)
     on_relation, exceptions = _on_relation(stars, eligible)
     usable = eligible & on_relation & np.isfinite(mag)
     if missing := int((eligible & ~np.isfinite(mag)).sum()):
-        exceptions.append(
-            f"The fits leave out {counted(missing, 'star')} with no {band[-1]} magnitude."
-        )
+        exceptions.append(f"The fits leave out {counted(missing, 'star')} with no {column.label}.")
 
     residuals, used = np.full(len(stars), np.nan), np.zeros(len(stars), dtype=bool)
     rows = []
@@ -122,24 +134,36 @@ def period_luminosity(
         rows.append((galaxy, name, *line, relation.scatter, *counts, *span))
 
     relative = _relative_moduli(fitted)
-    if len(relative) and band[-1] != "W":
-        notes.append(f"Relative moduli in {band[-1]} include the difference in extinction.")
-    if band[-1] == "W" and {row[0] for row in rows} - {"LMC", "SMC"}:
+    read = columns.reads(column.name)
+    bands = [
+        one.label
+        for one in read.values()
+        if one.kind == "magnitude" and not one.formula and one.origin != "fit"
+    ]
+    if len(relative) and len(bands) == 1:
+        notes.append(f"Relative moduli in {bands[0]} include the difference in extinction.")
+    if "W" in read and {row[0] for row in rows} - {"LMC", "SMC"}:
         notes.append("The 1.55 in W was made for the Magellanic Clouds' reddening law.")
     table = pd.DataFrame(rows, columns=_FIT_COLUMNS.split())
-    return PeriodLuminosity(band, table, residuals, used, relative, (*exceptions, *notes))
+    return PeriodLuminosity(column.name, table, residuals, used, relative, (*exceptions, *notes))
 
 
-def _band(band: str) -> str:
-    if band.upper() not in BANDS:
-        raise VarstarError(f"There is no band {band!r}: choose from {', '.join(BANDS)}.")
-    return band.upper()
+def _band(columns: Columns, band: str | None) -> Column:
+    band = band or columns.stored.magnitude
+    column = columns.describe(
+        band.upper() if band not in columns and band.upper() in columns else band
+    )
+    if not column.is_numeric:
+        raise VarstarError(
+            f"{column.label} is no magnitude. Choose from {', '.join(columns.magnitudes)}."
+        )
+    return column
 
 
-def _moduli(stars: pd.DataFrame, given: Moduli | None) -> dict[str, float]:
+def _moduli(sample: Sample, given: Moduli | None) -> dict[str, float]:
     """The published moduli and the user's, under the collection's spelling of each galaxy."""
     known = {row["galaxy"]: float(row["modulus"]) for row in data_rows("distances.csv")}
-    galaxies = [*GALAXIES, *stars["galaxy"].astype("category").cat.categories]
+    galaxies = [*GALAXIES, *sample.collection.column("galaxy").cat.categories]
     for name, modulus in dict(given or ()).items():
         (galaxy,) = spelt(name, galaxies, owner="For distance moduli, the sample", what="galaxy")
         if not 0 <= modulus <= 50:
@@ -149,18 +173,21 @@ def _moduli(stars: pd.DataFrame, given: Moduli | None) -> dict[str, float]:
 
 
 def _eligible(
-    stars: pd.DataFrame, distances: dict[str, float], band: str, *, all_classes: bool
+    stars: pd.DataFrame, distances: dict[str, float], is_absolute: bool, *, all_classes: bool
 ) -> tuple[NDArray[np.bool_], list[str]]:
     """Mark the stars whose galaxy and class get a relation, and say why the others get none."""
     unplaced = [
         galaxy
         for galaxy in in_order(stars["galaxy"].unique(), GALAXIES)
-        if galaxy not in distances and (galaxy in _NO_COMMON_DISTANCE or band.startswith("M_"))
+        if galaxy not in distances and (galaxy in _NO_COMMON_DISTANCE or is_absolute)
     ]
+    fitted = {name for name, one in STAR_CLASSES.items() if one.fitted}
     present = in_order(stars["class"].unique(), CLASSES)
-    unfitted = [] if all_classes else [name for name in present if name not in _FITTED_CLASSES]
+    unfitted = [name for name in present if not (all_classes or name in fitted)]
     notes = [
-        f"{galaxy} stars get no fit unless you give them a distance modulus." for galaxy in unplaced
+        f"Stars of the galaxy “{galaxy}” are at no common distance that we know of. To fit them, "
+        f"give a distance modulus, as in {galaxy}=14.5."
+        for galaxy in unplaced
     ]
     if unfitted:
         notes.append(f"No relation is fitted to {', '.join(unfitted)} unless you ask for it.")
@@ -171,22 +198,16 @@ def _on_relation(
     stars: pd.DataFrame, eligible: NDArray[np.bool_]
 ) -> tuple[NDArray[np.bool_], list[str]]:
     """Unmark the kinds of star that are known to leave their class's straight line."""
-    too_bright = [
-        name
-        for name in stars["subtype"].dropna().unique()
-        if re.match("rvtau|rv[ab]$|pwvir|peculiar", re.sub(r"[\W_]", "", name).casefold())
-    ]
-    kinds = {
-        "The Type II fit leaves out {} of the brighter RV Tau and peculiar W Vir kinds.": (
-            (stars["class"] == "T2") & stars["subtype"].isin(too_bright)
-        ),
-        "The FO fit leaves out {} with P ≤ 0.5 d, where the slope changes.": (
-            (stars["class"] == "FO") & (stars["period"] <= 0.5)
-        ),
-    }
-    masks = {note: eligible & mask.to_numpy() for note, mask in kinds.items()}
-    notes = [note.format(counted(mask.sum(), "star")) for note, mask in masks.items() if mask.any()]
-    return ~np.logical_or.reduce(list(masks.values())), notes
+    leaving, notes = np.zeros(len(stars), bool), []
+    subtypes = stars["subtype"].dropna().unique()
+    for name, star_class in STAR_CLASSES.items():
+        for rule in star_class.left_out:
+            of_kind = stars["subtype"].isin(list(filter(rule.has_subtype, subtypes)))
+            mask = eligible & (stars["class"] == name) & (of_kind | (stars["period"] <= rule.up_to))
+            if mask.any():
+                leaving |= mask.to_numpy()
+                notes.append(rule.reason.format(stars=counted(mask.sum(), "star")))
+    return ~leaving, notes
 
 
 def _relative_moduli(fitted: dict[str, dict[str, tuple[NDArray, NDArray]]]) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """PCA, ICA and K-means of the light curves of a sample."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -7,25 +8,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from varstar_dash.analysis.cepheids.luminosity import Moduli
 from varstar_dash.analysis.checks import require_stars
-from varstar_dash.analysis.shapes import clusters, membership
+from varstar_dash.analysis.columns.fit_values import FitColumns
+from varstar_dash.analysis.shapes import membership
+from varstar_dash.analysis.shapes.clusters import distortion, find_clusters, mean_curves
 from varstar_dash.analysis.shapes.components import LEAST_STARS, Components, fit_components
-from varstar_dash.analysis.shapes.options import Options
+from varstar_dash.analysis.shapes.features import spelt_features
+from varstar_dash.analysis.shapes.options import Options, Recipe, Scores
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.clusters.distortion import Distortion
 from varstar_dash.science.components.pca import MOST_AUTOMATIC, VARIANCE_SHARE
+from varstar_dash.science.folding import Method
 from varstar_dash.science.threads import serial_blas
 from varstar_dash.store.sample import Sample
 from varstar_dash.words import counted
 
-__all__ = ["Analysis", "Options", "analyse"]
-
-_LEADING = ("id", "galaxy", "class", "period")
-_TRAILING = (
-    *("r21", "phi21", "r31", "phi31", "amplitude"),
-    *("r21_err", "phi21_err", "r31_err", "phi31_err", "amplitude_err"),
-    *("subtype", "field", "epoch", "i_mag", "v_mag", "ra", "dec", "points"),
-)
+_BEFORE_SCORES = 4  # of the standard columns in a table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -109,35 +108,40 @@ class Analysis:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """One row a star: scores, cluster (from 1), Fourier parameters and catalogue values."""
+        """One row a star: scores, cluster (from 1), the standard columns, then all others."""
         return self.table_of(slice(None))
 
-    def table_of(self, positions: np.ndarray | list[int] | slice) -> pd.DataFrame:
+    def table_of(
+        self, positions: np.ndarray | list[int] | slice, *, moduli: Moduli | None = None
+    ) -> pd.DataFrame:
         """Return `table.iloc[positions]` without making the rest."""
         which = np.arange(len(self.sample))[positions]
-        stars, rows = self.sample.collection.stars, self.sample.rows[which]
-        columns = {
-            **{name: stars[name].array.take(rows) for name in _LEADING},
-            **{name: values[which] for name, values in self._results().items()},
-            **{name: stars[name].array.take(rows) for name in _TRAILING},
-        }
-        return pd.DataFrame(columns, index=stars.index[rows], copy=False)
+        columns, rows = self.sample.collection.columns, self.sample.rows[which]
 
-    def column(self, name: str) -> pd.Series:
-        """Return one column of `table`, or of `sample.stars`, without making the rest."""
-        results = self._results()
-        if name in results:
-            return pd.Series(results[name], self.sample.rows, name=name, copy=True)
-        if name not in self.sample.collection.stars:
-            raise VarstarError(f"This analysis has no column {name!r}.")
-        return self.sample.column(name)
+        def cells(name: str) -> Any:
+            try:
+                return self.column(name, moduli=moduli, at=which).array
+            except VarstarError:  # a formula with a component that this fit lacks has no value
+                return np.full(len(which), np.nan)
 
-    def _results(self) -> dict[str, np.ndarray]:
-        return {
-            **{f"pc{number}": values for number, values in enumerate(self.pcs.T, start=1)},
-            **{f"ic{number}": values for number, values in enumerate(self.ics.T, start=1)},
-            "cluster": self.labels + 1,
-        }
+        placed = sorted((c for c in columns.values() if c.place), key=lambda c: c.place)
+        names = [column.name for column in placed]
+        names[_BEFORE_SCORES:_BEFORE_SCORES] = self._scores()
+        table = {name: cells(name) for name in (*names, *columns.extra)}
+        return pd.DataFrame(table, index=rows, copy=False)
+
+    def column(
+        self, name: str, *, moduli: Moduli | None = None, at: np.ndarray | None = None
+    ) -> pd.Series:
+        """Return any one column, or an expression of columns, for all stars or those `at`."""
+        columns = self.sample.collection.columns
+        if not columns.follows_fit(name):
+            return columns.read(name, self.sample.index if at is None else self.sample.rows[at])
+        values = FitColumns(self.sample, self._scores(), moduli).read(name)
+        return values.copy() if at is None else values.iloc[at]
+
+    def _scores(self) -> dict[str, np.ndarray]:
+        return self._fit.scores() | {"cluster": self.labels + 1}
 
     def project(self, curves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the PC and IC scores (…, k) of any `curves` (…, 1000)."""
@@ -153,27 +157,16 @@ class Analysis:
 
     def cluster_curves(self) -> np.ndarray:
         """Return each cluster's mean curve (K, 1000); for `groups`, smooth and minimum first."""
-        return clusters.mean_curves(self.sample, self.options, self.labels)
+        return mean_curves(self.sample, self.options, self.labels)
 
     def distortion(self) -> Distortion:
         """Return K = 1…10, the distortion at each, and the K that the recipe suggests."""
-        return clusters.distortion(self.sample, self.options, self._fit)
+        return distortion(self.sample, self.options, self._fit)
 
     def parameters(self) -> dict[str, Any]:
         """Return what identifies this analysis, for the header of an export."""
-        collection, blocks = self.sample.collection, self.sample.collection.blocks
-        edges = np.searchsorted(self.sample.rows, [(block.start, block.stop) for block in blocks])
-        present = [
-            block for block, (first, last) in zip(blocks, edges, strict=True) if last > first
-        ]
-        periods = self.sample.column("period")
         return {
-            **collection.manifest.identity(),
-            "stars": len(self.sample),
-            "galaxies": list(dict.fromkeys(block.galaxy for block in present)),
-            "classes": list(self.crosstab.index),
-            "shortest_period": float(periods.min()),
-            "longest_period": float(periods.max()),
+            **self.sample.parameters(),
             **asdict(self.options),
             "components": self.components,
             "clusters": len(self.crosstab.columns),
@@ -195,15 +188,36 @@ class Analysis:
 
 
 @serial_blas()
-def analyse(sample: Sample, **choices: Any) -> Analysis:
+def analyse(
+    sample: Sample,
+    *,
+    method: Method = Options.method,
+    components: int | None = None,
+    clusters: int = Options.clusters,
+    seed: int = Options.seed,
+    standardise: bool = Options.standardise,
+    cluster_on: Scores = Options.cluster_on,
+    recipe: Recipe = Options.recipe,
+    features: str | Sequence[str] | None = None,
+) -> Analysis:
     """Fit PCA, ICA and clusters to `sample`. Computes every time, and always the same.
 
-    The keywords are those of `Options`: `method`, `components`, `clusters`, `seed`, `standardise`,
-    `cluster_on`, `recipe` and `features`.
+    `Options` describes the keywords.
     """
     if not isinstance(sample, Sample):
         raise VarstarError("analyse takes a sample of light curves: pass collection.select(…).")
-    options = Options(**choices)
+    options = Options(
+        method=method,
+        components=components,
+        clusters=clusters,
+        seed=seed,
+        standardise=standardise,
+        cluster_on=cluster_on,
+        recipe=recipe,
+        features=spelt_features(
+            sample, [features] if isinstance(features, str) else features or ()
+        ),
+    )
     require_stars(sample, LEAST_STARS, "PCA")
     if options.clusters > len(sample):
         raise VarstarError(
@@ -211,9 +225,14 @@ def analyse(sample: Sample, **choices: Any) -> Analysis:
             f"choose at most {len(sample)} clusters, or more stars."
         )
     fit = fit_components(sample, options)
-    partition, notes = clusters.find_clusters(sample, options, fit)
+    partition, notes = find_clusters(sample, options, fit)
     return Analysis(
-        sample, options, partition.labels, partition.inertia, (*_fit_notes(fit), *notes), fit
+        sample,
+        options,
+        partition.labels,
+        partition.inertia,
+        (*sample.notes, *_fit_notes(fit), *notes),
+        fit,
     )
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from varstar_dash.analysis.columns.fit_values import FitColumns
 from varstar_dash.analysis.shapes import groups
 from varstar_dash.analysis.shapes.components import Components, curve_rows
 from varstar_dash.analysis.shapes.features import with_features
@@ -53,4 +54,4 @@ def mean_curves(sample: Sample, options: Options, labels: np.ndarray) -> np.ndar
 
 def _points(sample: Sample, options: Options, fit: Components) -> tuple[np.ndarray, list[str]]:
     scores = fit.ics if options.cluster_on == "ic" else fit.pcs
-    return with_features(scores, sample, options.features)
+    return with_features(scores, FitColumns(sample, fit.scores()), options.features)

@@ -29,6 +29,14 @@ class Components:
     unmixing: np.ndarray
     converged: bool
 
+    def scores(self) -> dict[str, np.ndarray]:
+        """Return the columns `pc1`…, then `ic1`…"""
+        return {
+            f"{kind}{number}": values
+            for kind, scores in (("pc", self.pcs), ("ic", self.ics))
+            for number, values in enumerate(scores.T, start=1)
+        }
+
 
 def curve_rows(sample: Sample, method: Method) -> Rows:
     """Return the curves of `sample` without copying them."""

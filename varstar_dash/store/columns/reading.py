@@ -149,7 +149,23 @@ class Columns(Mapping[str, Column]):
     def stamp(self, *texts: str) -> str:
         """Return what changes with the added columns that `texts` use, and with nothing else."""
         used = [self.added[name] for name in sorted(self.reads(*texts)) if name in self.added]
-        return hashlib.sha256(repr(used).encode()).hexdigest()[:16]
+        return hashlib.sha256(repr(used).encode()).hexdigest()[:16] if used else ""
+
+    @property
+    def magnitudes(self) -> list[str]:
+        """The apparent magnitudes that some star has."""
+        names = dict.fromkeys([*self.stored.bands, *self])
+        return [
+            name
+            for name in names
+            if self[name].kind == "magnitude" and self[name].offered and not self.follows_fit(name)
+        ]
+
+    def origins(self) -> dict[str, str]:
+        """Return each added column's formula or table, for the header of an export."""
+        return {
+            name: self[name].formula or self[name].origin for name in self.added if name in self
+        }
 
     @property
     def units(self) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 from typing import Any
+from urllib.parse import parse_qs
 from uuid import uuid4
 
 import dash_mantine_components as dmc
@@ -10,6 +11,7 @@ from dash import ClientsideFunction, Dash, Input, Output, _dash_renderer, dcc, h
 from flask import Flask
 
 from varstar_dash.resources import bundled
+from varstar_dash.web.editions import EDITIONS, edition_stores, editions, serve_editions
 from varstar_dash.web.figures.base import FONTS
 from varstar_dash.web.form import alert
 from varstar_dash.web.page import Page
@@ -76,8 +78,11 @@ def mount(server: Flask, url_prefix: str) -> Dash:
         Output("page", "children"),
         Output("alert", "children"),
         Output("alert", "hide"),
+        Output(EDITIONS, "data"),
         Input("route", "data"),
     )(_route)
+    app.clientside_callback(ClientsideFunction("editions", "adopt"), Input(EDITIONS, "data"))
+    serve_editions(server, url_prefix)
     for page in PAGES.values():
         page.form.mirror_in_url(app)
         if page.kinds:
@@ -118,7 +123,7 @@ def _shell(prefix: str) -> dmc.MantineProvider:
             dcc.Store(id="prefix", data=prefix),
             dcc.Store(id="route"),
             dcc.Store(id="webgl"),
-            dcc.Store(id="revisit"),
+            *edition_stores(),
         ],
         theme=_THEME,
         defaultColorScheme="auto",
@@ -133,32 +138,39 @@ def _body(page: Page[Any], view: Any) -> html.Div:
     return html.Div(children, className="page", key=uuid4().hex)
 
 
-def _route(route: Any) -> tuple[Any, str, bool]:
+def _route(route: Any) -> tuple[Any, str, bool, Any]:
     """Build the page that the browser's address names."""
     path, query, last, carried = (
         str(route.get(key, "")) for key in ("path", "query", "last", "carried")
     )
     page = PAGES.get(path.strip("/"))
     if page is None:
-        return sentence(f"There is no page called “{path[:60]}”. Pick one above."), "", True
+        return (
+            sentence(f"There is no page called “{path[:60]}”. Pick one above."),
+            "",
+            True,
+            editions(),
+        )
     view, problems = from_query(page.form.view, query or _resumed(page, last, carried))
     if page.kinds and not view.collection:
         view = replace(view, collection=next(iter(collections_of(page.kinds)), ""))
     message = " ".join(["Part of this address was ignored.", *problems[:5]])
-    return _body(page, view), message, not problems
+    return _body(page, view), message, not problems, editions()
 
 
 def _resumed(page: Page[Any], last: str, carried: str) -> str:
-    """Return the query of a page's last view, with the collection and method chosen since."""
-    before, hints = (from_query(page.form.view, text)[0] for text in (last, carried))
-    if not page.kinds:
-        return to_query(hints, ["collection"]) or last
-    if hints.collection in collections_of(page.kinds[:1]) and hints.collection != before.collection:
-        before = page.form.view(collection=hints.collection)
+    """Return the query of a page's last view, with the fields that it carries as chosen since."""
+    form = page.form
+    before, hints = (from_query(form.view, text)[0] for text in (last, carried))
+    given = [name for name in form.carries if name in parse_qs(carried)]
+    suits = not page.kinds or hints.collection in collections_of(page.kinds[:1])
+    if "collection" in given and suits and hints.collection != before.collection:
+        before = form.view(collection=hints.collection)
     elif before.collection in collections_of(page.kinds[1:]):
-        before = page.form.view()  # a link to the Spectra page should show spectra
-    if "method=" in carried:
-        before = replace(before, method=hints.method)
+        before = form.view()  # a link to the Spectra page should show spectra
+    before = replace(
+        before, **{name: getattr(hints, name) for name in given if name != "collection"}
+    )
     return to_query(before, defaults(before))
 
 

@@ -10,7 +10,7 @@ from varstar_dash.analysis.star import open_star
 from varstar_dash.errors import VarstarError
 from varstar_dash.web.app.kernels import load_kernels
 from varstar_dash.web.cache.shelves import current_caches
-from varstar_dash.web.pages.explore.scatter import scatter_figure
+from varstar_dash.web.pages.explore.scatter import plot_figure
 from varstar_dash.web.pages.explore.view import PLOTS, View
 from varstar_dash.web.parts.collection import collections_of
 from varstar_dash.web.selection import fitted
@@ -36,6 +36,6 @@ def _warm_explore(view: View) -> None:
     with current_caches().folder.holding("warm-up"):
         result = fitted(view)
         for plot in PLOTS:
-            scatter_figure(view, result, plot)
+            plot_figure(view, result, plot)
         load_kernels()  # the fit may have come from the cache
         open_star(result.sample.collection, result.sample.column("id").iloc[0]).rebuilt(result)

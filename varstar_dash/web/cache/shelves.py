@@ -5,12 +5,13 @@ Every value that comes from here may be in use by another request: read it, neve
 
 import hmac
 import logging
+import os
 import pickle
 import secrets
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from typing import Any, ParamSpec, TypeVar
 
 from flask import Flask, current_app
@@ -31,6 +32,7 @@ MISSING: Any = object()
 
 _EXPIRED = "This upload has expired. Drop the file again."
 _SIGNATURE_BYTES = 32
+_SMALL_SAMPLE = 20_000
 # A result in memory keeps its collection's files mapped, even after they are deleted.
 _MEMORY_SECONDS = 1800
 
@@ -43,8 +45,13 @@ def cached(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     Call it in a request or a job. Arguments may be collections, samples or anything else with a
     `key`, dataclasses, arrays, scalars, and containers of these. Errors are not cached.
     """
+    return cached_with("", function, *args, **kwargs)
+
+
+def cached_with(stamp: str, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    """Do `cached` for a call that also reads the added columns of which this is the `stamp`."""
     caches = current_caches()
-    key = caches.key(function, args, kwargs)
+    key = caches.key(function, (*args, stamp) if stamp else args, kwargs)
     if (value := caches.results.get(key)) is not MISSING:
         return value
     with caches.folder.holding(key):
@@ -52,6 +59,14 @@ def cached(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
             value = function(*args, **kwargs)
             caches.results.put(key, value)
     return value
+
+
+def in_turn(function: Callable[..., T], sample: Sized, /, *args: Any, **kwargs: Any) -> T:
+    """Call `function(sample, …)`. Large samples take turns, to bound a worker's memory."""
+    if len(sample) <= _SMALL_SAMPLE:
+        return function(sample, *args, **kwargs)
+    with current_caches().folder.holding(f"turn-{os.getpid()}"):
+        return function(sample, *args, **kwargs)
 
 
 def keep(value: Any) -> str:

@@ -1,6 +1,6 @@
 """One star's light curve: folded, unfolded and as a thumbnail."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -11,10 +11,30 @@ from varstar_dash.classes import UNKNOWN
 from varstar_dash.science.folding import METHODS, PHASES, fold
 from varstar_dash.science.photometry import Photometry
 from varstar_dash.science.shape import Shape
-from varstar_dash.web.figures.base import Figure, Trace, axis, figure, line, plain, typed
-from varstar_dash.web.figures.palette import FAINT, INK
+from varstar_dash.web.figures.base import (
+    LEGEND_BELOW,
+    Figure,
+    Trace,
+    axis,
+    figure,
+    line,
+    plain,
+    typed,
+)
+from varstar_dash.web.figures.palette import (
+    BLUE,
+    FAINT,
+    GREEN,
+    INK,
+    ORANGE,
+    PURPLE,
+    SKY,
+    VERMILION,
+    series_colour,
+)
 
 _MOST_POINTS = 3000
+_SPECTRUM = (BLUE, SKY, GREEN, ORANGE, PURPLE, VERMILION)
 _LINEAR, _SMOOTH, _REBUILT, _REJECTED = FAINT, INK, "#8C6BD9", "#E03131"
 
 
@@ -111,6 +131,34 @@ def folded_figure(
         xaxis=axis("Phase", range=[0, 2], dtick=0.5),
         yaxis=axis(_magnitude_title(band), range=_magnitude_range(points.mag)),
         showlegend=shape is not None,
+        shapes=shapes,
+    )
+
+
+def bands_figure(
+    bands: Mapping[str, Photometry], period: float, epoch: float, *, simulated: bool
+) -> Figure:
+    """Fold every band on one ephemeris. `bands` run from blue to red, and so do their colours."""
+    traces, shapes, drawn = [], [], 0
+    hues = np.linspace(0, len(_SPECTRUM) - 1, len(bands)).round().astype(int)
+    for at, (band, photometry) in enumerate(bands.items()):
+        colour = _SPECTRUM[hues[at]] if len(bands) <= len(_SPECTRUM) else series_colour(at)
+        some, _ = _some(len(photometry), _MOST_POINTS // len(bands))
+        points, drawn = photometry[np.tile(some, 2)], drawn + len(some)
+        phase = fold(points.time, period, epoch) + np.repeat([0, 1], len(some))
+        markers, paths = _points(phase, points, colour)
+        traces.append(markers | {"name": plain(band), "showlegend": True})
+        shapes += paths
+    total = sum(map(len, bands.values()))
+    return figure(
+        traces,
+        simulated=simulated,
+        note=f"{drawn:,} of {total:,} points drawn" if drawn < total else "",
+        xaxis=axis("Phase", range=[0, 2], dtick=0.5),
+        yaxis=axis("Magnitude", range=_magnitude_range(*(one.mag for one in bands.values()))),
+        showlegend=True,
+        legend=LEGEND_BELOW
+        | {"itemclick": False, "itemdoubleclick": False, "itemsizing": "constant"},
         shapes=shapes,
     )
 

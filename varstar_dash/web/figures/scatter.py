@@ -9,10 +9,14 @@ from numpy.typing import NDArray
 
 from varstar_dash.science.thinning import thin
 from varstar_dash.web.figures.base import Trace, plain, typed
-from varstar_dash.web.figures.palette import GREY, SCALE, colours
+from varstar_dash.web.figures.palette import SCALE, SERIES, colours
 
 BUDGET = 20_000
 """The most points a plot draws. On a few hundred pixels a side, more would only overlap."""
+
+
+NO_VALUE = "rgba(138,143,152,0.3)"
+_MOST_NAMES = 20
 
 
 @dataclass(frozen=True)
@@ -34,18 +38,28 @@ class Colouring:
 
 
 def by_name(names: pd.Series) -> Colouring:
-    """Colour by a categorical column of a collection's stars."""
-    known = list(names.cat.categories)
+    """Colour by categories. Where there are more than colours, the rarest share one."""
+    known, codes = list(names.cat.categories), names.cat.codes.to_numpy(np.intp)
+    rest = Group("no value", NO_VALUE)
+    if len(known) > _MOST_NAMES:
+        sizes = np.bincount(codes + 1, minlength=len(known) + 1)[1:]
+        kept = np.sort(
+            np.argsort(-sizes, kind="stable")[: min(len(SERIES), np.count_nonzero(sizes))]
+        )
+        if len(kept) < np.count_nonzero(sizes):
+            rest = Group("other or no value", NO_VALUE)
+        renumbered = np.full(len(known) + 1, -1)
+        renumbered[kept] = np.arange(len(kept))
+        known, codes = [known[code] for code in kept], renumbered[codes]
     groups = [Group(name or "none", colour) for name, colour in colours(known).items()]
-    codes = names.cat.codes.to_numpy(np.intp)
-    return Colouring([*groups, Group("none", GREY)], np.where(codes < 0, len(known), codes))
+    return Colouring([*groups, rest], np.where(codes < 0, len(known), codes))
 
 
 def by_value(values: NDArray[np.floating], title: str) -> Colouring:
     """Colour along a scale that ignores the outermost 1% at each end."""
     known = np.isfinite(values)
     low, high = np.percentile(values[known], [1, 99]) if known.any() else (0, 1)
-    groups = [Group("", SCALE[2]), Group("no value", GREY)]
+    groups = [Group("", SCALE[2]), Group("no value", NO_VALUE)]
     return Colouring(groups, (~known).astype(np.intp), values, title, (float(low), float(high)))
 
 
@@ -72,10 +86,13 @@ def choose(
 
 
 def layers(colouring: Colouring, drawn: NDArray[np.intp]) -> list[tuple[int, NDArray[np.intp]]]:
-    """Split positions by group, the largest group first, so that rare ones are drawn on top."""
+    """Split positions by group, in drawing order: stars with no value, then the largest groups."""
     codes = colouring.codes[drawn]
     sizes = np.bincount(colouring.codes)
-    order = sorted(np.flatnonzero(np.bincount(codes)).tolist(), key=lambda code: -sizes[code])
+    present = np.flatnonzero(np.bincount(codes)).tolist()
+    order = sorted(
+        present, key=lambda code: (colouring.groups[code].colour != NO_VALUE, -sizes[code])
+    )
     return [(code, drawn[codes == code]) for code in order]
 
 

@@ -1,6 +1,7 @@
 """Choosing a collection and the stars in it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -8,13 +9,16 @@ import numpy as np
 from dash import Dash, Input, Output, html
 
 from varstar_dash.classes import CLASS_NAMES
+from varstar_dash.errors import VarstarError
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.manifest import Manifest
 from varstar_dash.store.registry import listing
+from varstar_dash.web.editions import EDITIONS
 from varstar_dash.web.form import Form
 from varstar_dash.web.parts.controls import button, helped, options, select, sets
 from varstar_dash.web.parts.gallery import class_colours
 from varstar_dash.web.parts.panels import attributes, sentence
+from varstar_dash.web.selection import Stars, sample_of
 
 _REAL_DATA = {"curves": "varstar-dash fetch ogle", "spectra": "varstar-dash fetch sdss"}
 
@@ -26,7 +30,10 @@ def collections_of(kinds: Sequence[str]) -> dict[str, Manifest]:
 
 
 def labelled(found: dict[str, Manifest]) -> dict[str, str]:
-    return {name: name + " (simulated)" * manifest.simulated for name, manifest in found.items()}
+    return {
+        name: f"{name} (simulated)" if manifest.simulated else name
+        for name, manifest in found.items()
+    }
 
 
 def collection_picker(form: Form[Any], view: Any, label: str = "Collection") -> html.Div:
@@ -46,7 +53,7 @@ def register_collection(app: Dash, form: Form[Any], kinds: Sequence[str]) -> Non
         Output(form.id("banner"), "children"),
         Output(form.id("collection"), "data"),
         on=["collection"],
-        extra=[Input("revisit", "data")],
+        extra=[Input(EDITIONS, "data")],
     )
     def describe(view: Any, *_: Any) -> tuple[Any, list[Any]]:
         found = collections_of(kinds)
@@ -54,7 +61,7 @@ def register_collection(app: Dash, form: Form[Any], kinds: Sequence[str]) -> Non
         if not found:
             banner = sentence(
                 f"There is no collection for this page yet. Run “{_REAL_DATA[kinds[0]]}” for real "
-                "data, or “varstar-dash demo” for simulated data, then reload."
+                "data, or “varstar-dash demo” for simulated data."
             )
         elif (manifest := found.get(view.collection)) and manifest.simulated:
             words: list[Any] = [
@@ -69,7 +76,9 @@ def name_picker(form: Form[Any], view: Any, field: str, label: str, *, help: str
     """Return a list of boxes, to be filled with `name_boxes`. None ticked means all."""
     everything = button("all", help=f"Use all {label.lower()}.", **sets({field: []}))
     heading = html.Div([html.Span(label, className="label"), everything], className="heading")
-    boxes = dmc.CheckboxGroup([], **attributes(aria_label=label), **form.bind(view, field))
+    boxes = dmc.CheckboxGroup(
+        [], className="waits", **attributes(aria_label=label), **form.bind(view, field)
+    )
     return helped([heading, boxes], f"{help} With none ticked, all are used.")
 
 
@@ -96,15 +105,18 @@ def name_boxes(
 
 def star_boxes(collection: Collection, view: Any) -> tuple[list[Any], list[Any]]:
     """Return the galaxies' boxes and the classes', each counting the stars it would bring."""
-    period = collection.column("period").to_numpy()
-    longest = np.inf if view.longest is None else view.longest
-    in_range = (period >= (view.shortest or 0)) & (period <= longest)
+    try:
+        rows = sample_of(replace(Stars.of(view), galaxies=(), classes=())).rows
+    except VarstarError:  # the plots say why, and the boxes must stay to be unticked
+        rows = np.arange(0)
     galaxies = dict.fromkeys(collection.column("galaxy").cat.categories, 0)
     classes = dict.fromkeys(collection.column("class").cat.categories, 0)
     for block in collection.blocks:
-        stars = int(in_range[block.start : block.stop].sum())
-        galaxies[block.galaxy] += stars * _ticked(block.star_class, view.classes)
-        classes[block.star_class] += stars * _ticked(block.galaxy, view.galaxies)
+        first, last = rows.searchsorted([block.start, block.stop]).tolist()
+        if _ticked(block.star_class, view.classes):
+            galaxies[block.galaxy] += last - first
+        if _ticked(block.galaxy, view.galaxies):
+            classes[block.star_class] += last - first
     return (
         name_boxes(galaxies, view.galaxies),
         name_boxes(classes, view.classes, class_colours(collection)),

@@ -54,7 +54,7 @@ def segments(
         **attributes(aria_label=label),
         **binding,
     )
-    return helped([*[html.Span(label, className="label")] * labelled, control], help)
+    return helped([html.Span(label, className="label") if labelled else None, control], help)
 
 
 def number(binding: Binding, label: str, *, help: str, **limits: Any) -> html.Div:
@@ -69,13 +69,6 @@ def whole_number(binding: Binding, label: str, *, help: str, **limits: Any) -> h
 
 def toggle(binding: Binding, label: str, *, help: str) -> html.Div:
     return helped(dmc.Checkbox(label=label, size="xs", **binding), help)
-
-
-def ticks(binding: Binding, label: str, choices: Mapping[str, str], *, help: str) -> html.Div:
-    """Return a row of boxes of which any may be ticked."""
-    boxes = [dmc.Checkbox(label=text, value=value, size="xs") for value, text in choices.items()]
-    group = dmc.CheckboxGroup(html.Div(boxes, className="ticks"), label=label, size="xs", **binding)
-    return helped(group, help)
 
 
 def button(label: str, *, help: str, **options: Any) -> html.Button:
@@ -96,9 +89,9 @@ def method_switch(binding: Binding) -> html.Div:
     return segments(
         binding,
         "Curves",
-        {"linear": "Linear", "smooth": "Smooth"},
-        help="Linear curves join the folded points, as in the paper. "
-        "Smooth curves are fitted to them and resist noise and outliers.",
+        {"smooth": "Smooth", "linear": "Linear (paper)"},
+        help="Smooth curves are fitted to the folded points. Linear ones join the points, as in "
+        "the paper, so that a star's noise counts as part of its shape.",
     )
 
 

@@ -15,7 +15,7 @@ _LONGEST_CAPTION = 15
 
 
 def class_colours(collection: Collection) -> dict[str, str]:
-    return colours(list(collection.stars["class"].cat.categories))
+    return colours(list(collection.column("class").cat.categories))
 
 
 def _tail(id: str) -> str:

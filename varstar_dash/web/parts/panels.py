@@ -76,13 +76,15 @@ def plot_panel(
         figure=figure or message_figure(""),
         config=CONFIG,
         responsive=True,
-        className=" ".join(["graph", *["linked"] * linked, *["redrawn"] * redrawn]),
+        className=" ".join(
+            ["graph", "linked" if linked else "", "redrawn" if redrawn else ""]
+        ).strip(),
         style={"height": "auto"},
     )
     return panel(
         title,
         graph,
-        *[dcc.Store(id=f"{id}-save")] * redrawn,
+        dcc.Store(id=f"{id}-save") if redrawn else None,
         tools=[*tools, menu("↓", saves, help="Save this plot as a file")],
         style={"height": height},
     )
@@ -113,7 +115,8 @@ def table(frame: pd.DataFrame, formats: dict[str, str] | None = None) -> html.Di
     return html.Div(dmc.Table(data=data), className="table", tabIndex=0)
 
 
-def facts(pairs: dict[str, Any]) -> html.Dl:
+def facts(pairs: dict[str, Any] | list[tuple[str, Any]]) -> html.Dl:
     """Show names and values in two columns."""
-    cells = [cell for name, value in pairs.items() for cell in (html.Dt(name), html.Dd(value))]
+    items = pairs.items() if isinstance(pairs, dict) else pairs
+    cells = [cell for name, value in items for cell in (html.Dt(name), html.Dd(value))]
     return html.Dl(cells, className="facts")

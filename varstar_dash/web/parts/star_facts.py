@@ -1,54 +1,78 @@
 """A star's catalogue values and measurements, as the inspector lists them."""
 
 import math
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlencode
 
 import numpy as np
+import pandas as pd
 from dash import html
 
+from varstar_dash.analysis.cepheids.luminosity import Moduli
 from varstar_dash.analysis.shapes.analysis import Analysis
 from varstar_dash.analysis.star import Star
 from varstar_dash.classes import CLASS_NAMES, UNKNOWN
+from varstar_dash.errors import VarstarError
+from varstar_dash.store.columns.description import Column
 from varstar_dash.web.parts.panels import facts
 
+_BANDS_A_LINE = 3
 
-def star_facts(star: Star, result: Analysis | None) -> html.Dl:
-    values = star.values
 
-    def joined(*names: str) -> str:
-        present = [values[name] for name in names if values[name] != UNKNOWN]
-        return " · ".join(dict.fromkeys(present)) or UNKNOWN
-
-    def measured(name: str, digits: int = 3) -> str:
-        error = values.get(f"{name}_err", math.nan)
-        if math.isnan(values[name]):
-            return "–"
-        return f"{values[name]:.{digits}f}" + (
-            "" if math.isnan(error) else f" ± {error:.{digits}f}"
-        )
-
-    rejected = int(star.shape.rejected.sum())
-    pairs: dict[str, Any] = {
-        "Class": html.Span(joined("class", "subtype"), title=CLASS_NAMES.get(values["class"])),
-        "Galaxy": joined("galaxy", "field", "survey"),
-        "Period": f"{values['period']} d",
-        "Epoch": f"{values['epoch']:.5f}",
-        "I, V": f"{measured('i_mag')}, {measured('v_mag')} mag",
-        "Amplitude": f"{measured('amplitude')} mag",
-        "R₂₁, φ₂₁": f"{measured('r21')}, {measured('phi21')}",
-        "R₃₁, φ₃₁": f"{measured('r31')}, {measured('phi31')}",
-        "Points": f"{values['points']:,}"
-        + f" in {star.band}" * (star.band != UNKNOWN)
-        + f", {rejected} rejected" * bool(rejected),
-    }
+def star_facts(star: Star, result: Analysis | None, moduli: Moduli = ()) -> html.Dl:
+    """List the standard columns on their lines, then the bands, the fit and all other columns."""
+    columns, values = star.collection.columns, star.values
+    lines: dict[str, list[Column]] = {}
+    for column in columns.values():
+        if column.row:
+            lines.setdefault(column.row, []).append(column)
+    pairs: list[tuple[str, Any]] = [
+        (row, text) for row, members in lines.items() if (text := _line(members, values))
+    ]
+    if bands := [columns[name] for name in columns.stored.bands]:
+        for start in range(0, len(bands), _BANDS_A_LINE):
+            some = bands[start : start + _BANDS_A_LINE]
+            pairs.append((", ".join(band.label for band in some), _line(some, values) or "–"))
+    counts = [f"{len(points):,} in {band}" for band, points in star.bands.items()]
+    if rejected := int(star.shape.rejected.sum()):
+        counts[0] += f" ({rejected} rejected)"
+    pairs.append(("Points", ", ".join(counts).replace(f" in {UNKNOWN}", "")))
     if result is not None:
-        pairs |= _in_fit(star, result)
-    if not math.isnan(values["ra"]):
-        pairs["RA, Dec"] = f"{values['ra']:.5f}°, {values['dec']:+.5f}°"
+        pairs += _in_fit(star, result).items()
     if not star.collection.simulated:
-        pairs["Look up"] = _links(values)
+        pairs.append(("Look up", _links(values)))
+    others = (columns[name] for name in columns.extra if name not in columns.stored.bands)
+    pairs += [(column.label, _own(column, star, result, moduli)) for column in others]
     return facts(pairs)
+
+
+def _line(members: list[Column], values: dict[str, Any]) -> Any:
+    """Write some columns side by side, each with its error. Nothing, if the star has none."""
+    if members[0].kind == "text":
+        names = [values[column.name] for column in members if values[column.name] != UNKNOWN]
+        words = " · ".join(dict.fromkeys(names))
+        return words and html.Span(words, title=CLASS_NAMES.get(names[0]))
+    if all(math.isnan(values[column.name]) for column in members):
+        return ""
+    texts = []
+    for column in members:
+        error = values.get(f"{column.name}_err", math.nan) if column.row else math.nan
+        texts.append(column.text(values[column.name]))
+        if not math.isnan(error):
+            texts[-1] += f" ± {column.text(error)}"
+    units = {column.unit for column in members}
+    return f"{', '.join(texts)} {units.pop() if len(units) == 1 else ''}".strip()
+
+
+def _own(column: Column, star: Star, result: Analysis | None, moduli: Moduli) -> str:
+    columns, value = star.collection.columns, None
+    if not columns.follows_fit(column.name):
+        value = columns.read(column.name).array[star.row]
+    elif result is not None and (at := result.sample.position(star.row)) is not None:
+        with suppress(VarstarError):  # this fit may lack a component that it needs
+            value = result.column(column.name, moduli=moduli).array[at]
+    return "–" if pd.isna(value) else f"{column.text(value)} {column.unit}".strip()
 
 
 def _in_fit(star: Star, result: Analysis) -> dict[str, str]:

@@ -41,6 +41,7 @@ PROGRESSION = (*STARS, "method", "steps")
 FORM = Form(
     "cepheids",
     View,
+    carries=("collection", "method"),
     resets={
         "collection": ("galaxies", "shortest", "longest", "star"),
         "mode": ("shortest", "longest"),

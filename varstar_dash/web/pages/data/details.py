@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import pandas as pd
 from dash import html
 
-from varstar_dash.classes import CLASS_NAMES, UNKNOWN
+from varstar_dash.classes import CLASS_NAMES, GROUPS, UNKNOWN
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.manifest import Manifest
 from varstar_dash.web.figures.palette import colours
@@ -22,7 +22,7 @@ def heading(manifest: Manifest) -> list[Any]:
     """Return the collection's name, and links to the pages that take it."""
     pages = {"Spectra": "spectra"}
     if manifest.kind == "curves":
-        has_cepheids = {"FU", "FO", "T2"}.intersection(manifest.counts)
+        has_cepheids = any(GROUPS.get(name) == "Cepheids" for name in manifest.counts)
         pages = {"Explore": "./", **({"Cepheids": "cepheids"} if has_cepheids else {})}
     query = urlencode({"collection": manifest.name})
     links = [
@@ -30,7 +30,9 @@ def heading(manifest: Manifest) -> list[Any]:
         for title, path in pages.items()
     ]
     mark = html.Span(f"Simulated data: none of these {manifest.noun} is real", className="badge")
-    name = html.Div([html.H2(manifest.name), *[mark] * manifest.simulated], className="push named")
+    name = html.Div(
+        [html.H2(manifest.name), mark if manifest.simulated else None], className="push named"
+    )
     return [name, *links]
 
 
@@ -101,4 +103,4 @@ def left_out_table(manifest: Manifest, text: str) -> list[Any]:
     table = html.Table(html.Tbody(rows), className="listing reasons")
     hidden = len(found) - _REASONS_SHOWN
     rest = html.P(f"{hidden:,} more reasons are in the download.", className="caption")
-    return [table, *[rest] * (hidden > 0)]
+    return [table, rest if hidden > 0 else None]

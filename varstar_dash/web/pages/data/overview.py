@@ -41,7 +41,7 @@ def _row(manifest: Manifest, is_chosen: bool) -> html.Tr:
         **attributes(aria_pressed=str(is_chosen).lower()),
     )
     cells: list[Any] = [
-        [name, *[html.Span("simulated", className="badge")] * manifest.simulated],
+        [name, html.Span("simulated", className="badge") if manifest.simulated else None],
         f"{manifest.total:,} {manifest.noun}",
         _class_bar(manifest.counts),
         f"{manifest.total_left_out:,}",
@@ -50,7 +50,7 @@ def _row(manifest: Manifest, is_chosen: bool) -> html.Tr:
     ]
     return html.Tr(
         [html.Td(cell) for cell in cells],
-        className="current" * is_chosen,
+        className="current" if is_chosen else "",
         **sets({"collection": manifest.name}),
     )
 

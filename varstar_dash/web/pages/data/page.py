@@ -4,15 +4,16 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import pandas as pd
-from dash import Dash, Input, Output, State, dcc, html, no_update
+from dash import Dash, Input, Output, html
 
 from varstar_dash.formats.table_export import Export
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.manifest import Manifest
 from varstar_dash.store.opening import open_collection
 from varstar_dash.store.pointer import read_manifest
-from varstar_dash.store.registry import listing, read_current, unreadable
+from varstar_dash.store.registry import read_current, unreadable
 from varstar_dash.web.cache.shelves import cached
+from varstar_dash.web.editions import EDITIONS
 from varstar_dash.web.page import Page
 from varstar_dash.web.pages.data import details
 from varstar_dash.web.pages.data.overview import collections_table, commands
@@ -23,8 +24,7 @@ from varstar_dash.web.parts.downloads import register_table, table_menu
 from varstar_dash.web.parts.panels import attributes, panel, workspace
 
 _KINDS = "curves", "spectra"
-_WATCH_MS = 3000
-_CHANGED = Input("data-published", "data")
+_CHANGED = Input(EDITIONS, "data")
 
 
 def layout(view: View) -> html.Div:
@@ -60,8 +60,6 @@ def layout(view: View) -> html.Div:
         html.Div(id="data-heading", className="toolbar"),
         html.Div(columns, id="data-details", className="details", hidden=True),
         FORM.hidden(view, "collection"),
-        dcc.Store(id="data-published"),
-        dcc.Interval(id="data-watch", interval=_WATCH_MS),
     ]
     return workspace([commands()], centre)
 
@@ -76,16 +74,6 @@ def _manifest(view: View) -> Manifest:
 
 
 def register(app: Dash) -> None:
-    @app.callback(
-        Output("data-published", "data"),
-        Input("data-watch", "n_intervals"),
-        State("data-published", "data"),
-    )
-    def watch(_: Any, before: Any) -> Any:
-        found = [[m.name, m.content_id, m.created] for m in listing().values()]
-        now = [found, list(unreadable())]
-        return no_update if now == before else now
-
     @FORM.callback(app, Output("data-collections", "children"), on=["collection"], extra=[_CHANGED])
     def overview(view: View, _: Any) -> Any:
         return collections_table(collections_of(_KINDS), unreadable(), _name(view))

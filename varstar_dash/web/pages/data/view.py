@@ -12,4 +12,6 @@ class View:
     find: Name = ""
 
 
-FORM = Form("data", View, resets={"collection": ("find",)}, passing=("find",))
+FORM = Form(
+    "data", View, resets={"collection": ("find",)}, passing=("find",), carries=("collection",)
+)

@@ -7,32 +7,31 @@ import numpy as np
 from dash import html
 
 from varstar_dash.analysis.cepheids.luminosity import parse_moduli
-from varstar_dash.analysis.columns.quantities import describe, quantity
+from varstar_dash.analysis.columns.quantities import levels, quantity
 from varstar_dash.analysis.shapes.analysis import Analysis
 from varstar_dash.web.figures.palette import GREY, SCALE, SYMBOLS, series_colour
 from varstar_dash.web.figures.scatter import Colouring, Group, by_name, by_value
 from varstar_dash.web.pages.explore.view import View
 
-NAMED = {
-    "class": "Class",
-    "subtype": "Subtype",
-    "galaxy": "Galaxy",
-    "cluster": "Cluster",
-    "paper": "Class + cluster",
-}
+PAPER = "paper"
+"""Colours for the classes and markers for the clusters."""
+
 _GLYPHS = dict(zip(SYMBOLS, "●■▲◆▼✚✖★", strict=True))
 
 
 def colouring(view: View, result: Analysis) -> Colouring:
-    if view.colour not in NAMED:
-        values = quantity(result, view.colour, moduli=parse_moduli(view.moduli))
-        return by_value(values, describe(view.colour).label)
+    if view.colour not in (PAPER, "cluster"):
+        column, moduli = (
+            result.sample.collection.columns.describe(view.colour),
+            parse_moduli(view.moduli),
+        )
+        if column.is_numeric:
+            return by_value(quantity(result, view.colour, moduli=moduli), column.label)
+        return by_name(levels(result.column(view.colour, moduli=moduli)))
     names = result.cluster_names
     if view.colour == "cluster":
         groups = [Group(name, series_colour(index)) for index, name in enumerate(names)]
         return Colouring(groups, result.labels)
-    if view.colour != "paper":
-        return by_name(result.sample.column(view.colour))
     classes = by_name(result.sample.column("class"))
     groups = [
         Group(f"{group.name}, cluster {index + 1}", group.colour, SYMBOLS[index % len(SYMBOLS)])
@@ -44,7 +43,7 @@ def colouring(view: View, result: Analysis) -> Colouring:
 
 def keys(view: View, result: Analysis) -> list[Group]:
     """Return the entries of the legend. In the paper's view, colours and markers stand apart."""
-    if view.colour == "paper":
+    if view.colour == PAPER:
         markers = [
             Group(name, GREY, SYMBOLS[index % len(SYMBOLS)])
             for index, name in enumerate(result.cluster_names)
@@ -64,9 +63,9 @@ def legend(view: View, result: Analysis) -> list[Any]:
         )
         for key in keys(view, result)
     ]
-    if view.colour in NAMED:
+    if (scheme := colouring(view, result)).values is None:
         return entries
-    low, high = colouring(view, result).limits
+    low, high = scheme.limits
     ramp = html.Span(
         className="ramp", style={"background": f"linear-gradient(90deg,{','.join(SCALE)})"}
     )

@@ -11,12 +11,13 @@ from dash import Dash, Output, html
 from varstar_dash.analysis.shapes.analysis import Analysis
 from varstar_dash.classes import GROUPS, UNKNOWN
 from varstar_dash.science.folding import PHASES
-from varstar_dash.web.cache.shelves import cached
+from varstar_dash.store.collection import Collection
+from varstar_dash.web.cache.shelves import cached_with, in_turn
 from varstar_dash.web.figures.base import MARGIN, Figure, axis, figure, line
 from varstar_dash.web.figures.palette import BLUE, INK, VERMILION, series_colour
 from varstar_dash.web.pages.explore.view import FORM, View
 from varstar_dash.web.parts.panels import grid, panel, plot_panel, table
-from varstar_dash.web.selection import FIT, Fit, fitted
+from varstar_dash.web.selection import FIT, Fit, fitted, stamp
 
 _PLOTS = {
     "scree": "Scree plot",
@@ -61,15 +62,15 @@ def _curves(curves: np.ndarray, names: Sequence[str], title: str, simulated: boo
         line(cycles, np.tile(curve, 2), series_colour(index) if name else INK, name)
         for index, (curve, name) in enumerate(zip(curves, names, strict=False))
     ]
-    rows = math.ceil(len(traces) * (max(map(len, names)) + 10) / 60) * any(names)  # of the legend
+    legend_rows = math.ceil(len(traces) * (max(map(len, names)) + 10) / 60) if any(names) else 0
     return figure(
         traces,
         simulated=simulated,
-        note=f"The first {len(traces)} of {len(curves)}" * (len(traces) < len(curves)),
+        note=f"The first {len(traces)} of {len(curves)}" if len(traces) < len(curves) else "",
         xaxis=axis("Phase", range=[0, 2], dtick=0.5),
         yaxis=axis(title, reverse=True),
         showlegend=any(names),
-        margin={**MARGIN, "b": MARGIN["b"] + 21 * rows},
+        margin={**MARGIN, "b": MARGIN["b"] + 21 * legend_rows},
     )
 
 
@@ -129,8 +130,9 @@ def _figures(result: Analysis) -> dict[str, Figure]:
     }
 
 
-def _cached_figures(content_id: str, fit: Fit) -> dict[str, Figure]:
-    return _figures(fitted(fit))
+def _cached_figures(collection: Collection, fit: Fit) -> dict[str, Figure]:
+    result = fitted(fit)
+    return in_turn(lambda _: _figures(result), result.sample)
 
 
 def register_diagnostics(app: Dash) -> None:
@@ -141,7 +143,8 @@ def register_diagnostics(app: Dash) -> None:
         if view.tab != "diagnostics":
             return None
         result = fitted(view)
-        figures = cached(_cached_figures, result.sample.collection.key, Fit.of(view))
+        collection = result.sample.collection
+        figures = cached_with(stamp(collection, view), _cached_figures, collection, Fit.of(view))
         scree, *others = (
             plot_panel(FORM.id(name), title, height=300, figure=figures[name])
             for name, title in _PLOTS.items()

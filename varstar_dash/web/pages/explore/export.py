@@ -13,5 +13,11 @@ def exported(view: View, frame: pd.DataFrame, what: str, **more: Any) -> Export:
     """Return `frame` for a file whose header has the fit's parameters and `more`."""
     result = fitted(view)
     given = {name: value for name, value in {"within": view.within, **more}.items() if value}
-    manifest = result.sample.collection.manifest
-    return Export.of(frame, result.parameters() | given, manifest, stem=f"{view.collection}-{what}")
+    collection, stem = result.sample.collection, f"{view.collection}-{what}"
+    return Export.of(
+        frame,
+        result.parameters() | given,
+        collection.manifest,
+        stem=stem,
+        units=collection.columns.units,
+    )

@@ -2,9 +2,11 @@
 
 from dash import Dash, html
 
+from varstar_dash.analysis.cepheids.luminosity import parse_moduli
 from varstar_dash.web.page import Page
 from varstar_dash.web.pages.explore.diagnostics import diagnostics_tab, register_diagnostics
 from varstar_dash.web.pages.explore.export import exported
+from varstar_dash.web.pages.explore.menus import register_menus
 from varstar_dash.web.pages.explore.overlays import overlay_stores, register_overlays
 from varstar_dash.web.pages.explore.plots import colour_picker, plot_grid, register_plots
 from varstar_dash.web.pages.explore.relations import register_relations, relations_tab
@@ -66,6 +68,7 @@ def layout(view: View) -> html.Div:
 def register(app: Dash) -> None:
     for part in (
         register_plots,
+        register_menus,
         register_overlays,
         register_selection,
         register_sidebar,
@@ -80,8 +83,10 @@ def register(app: Dash) -> None:
         app,
         FORM,
         FORM.id("scores"),
-        FIT,
-        lambda view: exported(view, fitted(view).table_of(slice(None)), "stars"),
+        [*FIT, "moduli"],
+        lambda view: exported(
+            view, fitted(view).table_of(slice(None), moduli=parse_moduli(view.moduli)), "stars"
+        ),
     )
 
 

@@ -6,18 +6,20 @@ import pandas as pd
 from dash import Dash, Output, html
 
 from varstar_dash.analysis.cepheids.luminosity import (
-    BANDS,
     PeriodLuminosity,
     parse_moduli,
     period_luminosity,
 )
-from varstar_dash.analysis.columns.quantities import QUANTITIES
 from varstar_dash.analysis.shapes.analysis import Analysis
 from varstar_dash.formats.table_export import Export
-from varstar_dash.web.cache.shelves import cached
+from varstar_dash.store.columns.reading import Columns
+from varstar_dash.web.cache.shelves import cached_with
 from varstar_dash.web.figures.palette import INK
 from varstar_dash.web.pages.explore.export import exported
+from varstar_dash.web.pages.explore.menus import column_select
+from varstar_dash.web.pages.explore.planes import column_of
 from varstar_dash.web.pages.explore.view import FORM, View
+from varstar_dash.web.pages.explore.wesenheit import register_wesenheit, wesenheit_form
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import register_table, table_menu
 from varstar_dash.web.parts.panels import panel, table
@@ -28,7 +30,15 @@ _FIELDS = [*FIT, "band", "moduli", "all_classes"]
 
 def _relations(view: View, result: Analysis, band: str) -> PeriodLuminosity:
     moduli = parse_moduli(view.moduli)
-    return cached(period_luminosity, result.sample, band, moduli, all_classes=view.all_classes)
+    added = result.sample.collection.columns.stamp(band)
+    return cached_with(
+        added, period_luminosity, result.sample, band, moduli, all_classes=view.all_classes
+    )
+
+
+def _chosen(view: View) -> PeriodLuminosity:
+    result = fitted(view)
+    return _relations(view, result, column_of(view, result.sample.collection.columns, "band"))
 
 
 def relation_lines(view: View, result: Analysis, band: str) -> list[dict[str, Any]]:
@@ -43,25 +53,29 @@ def relation_lines(view: View, result: Analysis, band: str) -> list[dict[str, An
 
 
 def relations_tab(view: View) -> html.Div:
-    band = controls.select(
-        FORM.bind(view, "band"),
-        "Band",
-        {band: QUANTITIES[band].label for band in BANDS},
-        help="The magnitude to fit against log P. W is free of reddening.",
-        labelled=False,
-    )
     tools = [
-        band,
-        controls.button(
-            "Plot residuals",
-            help="Show each star's distance from its relation, in W, in the fourth plot.",
-            **controls.sets({"x4": "log_period", "y4": "residual"}),
+        column_select(
+            view, "band", "Band", help="The magnitude to fit against log P. W is free of reddening."
         ),
+        html.Div(id=FORM.id("relation-plots"), className="toolbar"),
         table_menu(FORM.id("fits"), "Fits", help="Download the fitted relations."),
         table_menu(FORM.id("residuals"), "Residuals", help="Download each star's residual."),
     ]
     body = html.Div(id=FORM.id("relation-tables"), className="waits")
-    return panel("Magnitude = slope × log P + intercept", body, tools=tools)
+    return panel("Magnitude = slope × log P + intercept", body, wesenheit_form(), tools=tools)
+
+
+def _plot_buttons(relations: PeriodLuminosity, columns: Columns) -> list[html.Button]:
+    plots = {"Plot": ({"x3": "log_period", "y3": relations.band}, "these relations in the third")}
+    if relations.band == columns.stored.magnitude:
+        plots["Plot residuals"] = (
+            {"x4": "log_period", "y4": "residual"},
+            "each star's distance from its relation in the fourth",
+        )
+    return [
+        controls.button(label, help=f"Show {what} plot.", **controls.sets(axes))
+        for label, (axes, what) in plots.items()
+    ]
 
 
 def _with_error(frame: pd.DataFrame, name: str) -> list[str]:
@@ -96,26 +110,32 @@ def _tables(relations: PeriodLuminosity) -> list[Any]:
 
 
 def _exported(view: View, frame: pd.DataFrame, what: str) -> Export:
-    settings = {"band": view.band, "moduli": view.moduli, "all_classes": view.all_classes}
-    return exported(view, frame, f"{what}-{view.band}", **settings)
+    band = _chosen(view).band
+    settings = {"band": band, "moduli": view.moduli, "all_classes": view.all_classes}
+    return exported(view, frame, f"{what}-{band}", **settings)
 
 
 def register_relations(app: Dash) -> None:
     @FORM.callback(
-        app, Output(FORM.id("relation-tables"), "children"), on=[*_FIELDS, "tab"], after=["plots"]
+        app,
+        Output(FORM.id("relation-tables"), "children"),
+        Output(FORM.id("relation-plots"), "children"),
+        on=[*_FIELDS, "tab"],
+        after=["plots"],
     )
     def tabulate(view: View) -> Any:
         if view.tab != "relations":
-            return None
-        return _tables(_relations(view, fitted(view), view.band))
+            return None, None
+        relations = _chosen(view)
+        return _tables(relations), _plot_buttons(relations, fitted(view).sample.collection.columns)
 
     def fits_file(view: View) -> Export:
-        frame = _relations(view, fitted(view), view.band).table
+        frame = _chosen(view).table
         return _exported(view, frame, "relations")
 
     def residuals_file(view: View) -> Export:
         result = fitted(view)
-        relations = _relations(view, result, view.band)
+        relations = _chosen(view)
         frame = pd.DataFrame(
             {name: result.sample.column(name) for name in ("id", "galaxy", "class", "period")}
         ).assign(residual=relations.residuals, in_fit=relations.used)
@@ -123,3 +143,4 @@ def register_relations(app: Dash) -> None:
 
     register_table(app, FORM, FORM.id("fits"), _FIELDS, fits_file)
     register_table(app, FORM, FORM.id("residuals"), _FIELDS, residuals_file)
+    register_wesenheit(app)

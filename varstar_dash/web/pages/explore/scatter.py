@@ -1,18 +1,21 @@
 """One of the four linked plots, as a figure."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
+from urllib.parse import urlencode
 
 import numpy as np
-from numpy.typing import NDArray
 
-from varstar_dash.analysis.cepheids.luminosity import BANDS, parse_moduli
-from varstar_dash.analysis.columns.quantities import describe, quantity
+from varstar_dash.analysis.cepheids.luminosity import parse_moduli
+from varstar_dash.analysis.columns.quantities import levels
 from varstar_dash.analysis.shapes.analysis import Analysis
 from varstar_dash.errors import VarstarError
+from varstar_dash.store.columns.description import Column
 from varstar_dash.web.figures.base import Figure, Trace, axis, figure, plain
+from varstar_dash.web.figures.histogram import bin_edges, outline_trace, outlines
 from varstar_dash.web.figures.scatter import BUDGET, Colouring, Group, choose, star_traces
-from varstar_dash.web.pages.explore.colouring import colouring, keys
+from varstar_dash.web.pages.explore.colouring import PAPER, colouring, keys
+from varstar_dash.web.pages.explore.planes import Plane
 from varstar_dash.web.pages.explore.relations import relation_lines
 from varstar_dash.web.pages.explore.selection import selection_mask
 from varstar_dash.web.pages.explore.view import View
@@ -20,83 +23,97 @@ from varstar_dash.web.selection import FIT
 from varstar_dash.web.views import to_query
 
 _UNSELECTED = Group("Not selected", "#D5D8DE")
+_COUNTS = Column("histogram", label="Stars")
+_MOST_TICKS = 30
 
 
-@dataclass(frozen=True)
-class Plane:
-    """The two quantities that a plot shows, and the part of them in view."""
-
-    x: str
-    y: str
-    window: tuple[float, ...]
-
-    @classmethod
-    def of(cls, view: View, plot: int) -> "Plane":
-        x, y, window = (getattr(view, f"{name}{plot}") for name in ("x", "y", "zoom"))
-        return cls(x, y, window if len(window) == 4 else ())
-
-    def values(self, view: View, result: Analysis) -> list[NDArray[np.floating]]:
-        moduli = parse_moduli(view.moduli)
-        return [quantity(result, name, moduli=moduli) for name in (self.x, self.y)]
+def plot_colouring(view: View, result: Analysis, plane: Plane) -> Colouring:
+    """A histogram has no markers, so it takes the colours of the paper's view alone."""
+    plain_classes = plane.is_histogram and view.colour == PAPER
+    return colouring(replace(view, colour="class") if plain_classes else view, result)
 
 
-def scatter_figure(view: View, result: Analysis, plot: int, *, whole: bool = False) -> Figure:
-    """Draw the plot for the page, or `whole` and with its legend, for a file."""
-    plane = Plane.of(view, plot)
+def plot_figure(view: View, result: Analysis, plot: int, *, whole: bool = False) -> Figure:
+    """Draw the plot for the page, or `whole`, with its selection and its legend, for a file."""
+    columns = result.sample.collection.columns
+    plane = Plane.of(view, columns, plot)
     x, y = plane.values(view, result)
-    across, up = describe(plane.x), describe(plane.y)
-    lacking = [q.needs for q, values in ((across, x), (up, y)) if np.isnan(values).any()]
+    across, up = (
+        columns.describe(plane.x),
+        _COUNTS if plane.is_histogram else columns.describe(plane.y),
+    )
+    lacking = [one.needs for one, values in ((across, x), (up, y)) if np.isnan(values).any()]
     lack = " or ".join(dict.fromkeys(lacking))
     absent = int((np.isnan(x) | np.isnan(y)).sum())
     if absent == len(x):
         raise VarstarError(f"None of these stars can be plotted here, for want of {lack}.")
-
-    scheme = colouring(view, result)
-    drawn, total = choose(x, y, scheme.codes, window=plane.window, budget=None if whole else BUDGET)
-    if whole:
-        traces = _file_traces(view, result, x, y, scheme, drawn)
-    else:
-        ids = result.sample.column("id")
-        traces = star_traces(x, y, scheme, drawn, ids, labels=(across.label, up.label))
-    with_lines = view.relations and plane.x == "log_period" and plane.y in BANDS
-
     notes = [f"{absent:,} without {lack} omitted"] if absent else []
+
+    scheme = plot_colouring(view, result, plane)
+    budget = None if whole or plane.is_histogram else BUDGET
+    drawn, total = choose(x, y, scheme.codes, window=plane.window, budget=budget)
     if len(drawn) < total:
         notes.append(f"thinned to {len(drawn):,}: zoom in")
-    ranges: list[dict[str, Any]] = [{"range": plane.window[at : at + 2]} for at in (0, 2)]
-    horizontal, vertical = (
-        axis(q.title, reverse=q.reverse, **(limits if plane.window else {}))
-        for q, limits in zip((across, up), ranges, strict=True)
-    )
+    parts = [(scheme, drawn)]
+    if whole and view.lasso:
+        chosen = selection_mask(view)[drawn]
+        pale = Colouring([_UNSELECTED], np.zeros_like(scheme.codes))
+        parts = [(pale, drawn[~chosen]), (scheme, drawn[chosen])]
+        if plane.is_histogram:  # as on the page, the selection lies over the counts of all
+            parts[0] = replace(scheme, groups=[_UNSELECTED] * len(scheme.groups)), drawn
+
+    traces: list[Trace] = []
+    if plane.is_histogram:
+        edges = bin_edges(x[drawn], plane.window)
+        notes.append(f"bins of {edges[1] - edges[0]:.3g}")
+        traces += [outline_trace(*one) for part in parts for one in outlines(x, edges, *part)]
+    else:
+        ids, labels = None if whole else result.sample.column("id"), (across.label, up.label)
+        traces += [
+            trace for part in parts for trace in star_traces(x, y, *part, ids, labels=labels)
+        ]
+    if whole:
+        traces = [trace | {"showlegend": False} for trace in traces] + _legend(view, result, plane)
+
+    has_lines = view.relations and across.name == "log_period" and up.kind == "magnitude"
+    # A box on a histogram takes a range of one column, which is that column against itself.
+    lasso = urlencode({"x": across.name, "y": across.name if plane.is_histogram else up.name})
     drawn_on = to_query(view, [*(name for name in FIT if name != "collection"), "moduli"])
     return figure(
         traces,
         simulated=result.sample.collection.simulated,
         note=" · ".join(notes),
-        xaxis=horizontal,
-        yaxis=vertical,
-        shapes=relation_lines(view, result, plane.y) if with_lines else [],
-        meta={"zoom": f"zoom{plot}", "lasso": f"x={plane.x}&y={plane.y}&{drawn_on}".rstrip("&")},
+        xaxis=_axis(view, result, across, plane.window[:2]),
+        yaxis=_axis(view, result, up, plane.window[2:]),
+        shapes=relation_lines(view, result, up.name) if has_lines else [],
+        meta={"zoom": f"zoom{plot}", "lasso": f"{lasso}&{drawn_on}", "counts": plane.is_histogram},
     )
 
 
-def _file_traces(
-    view: View,
-    result: Analysis,
-    x: NDArray[np.floating],
-    y: NDArray[np.floating],
-    scheme: Colouring,
-    drawn: NDArray[np.intp],
-) -> list[Trace]:
-    """Return the stars, the unselected ones pale and beneath, and then the legend's entries."""
-    chosen = selection_mask(view)[drawn]
-    pale = Colouring([_UNSELECTED], np.zeros_like(scheme.codes))
-    points = [
-        *star_traces(x, y, pale, drawn[~chosen], None),
-        *star_traces(x, y, scheme, drawn[chosen], None),
-    ]
-    entries = keys(view, result) + [_UNSELECTED] * (not chosen.all())
-    return [{**trace, "showlegend": False} for trace in points] + [
+def _axis(view: View, result: Analysis, column: Column, ends: tuple[float, ...]) -> dict[str, Any]:
+    options: dict[str, Any] = {"range": ends} if ends else {}
+    if column is _COUNTS:
+        options["rangemode"] = "tozero"
+    elif not column.is_numeric:
+        values = levels(result.column(column.name, moduli=parse_moduli(view.moduli)))
+        names = values.cat.remove_unused_categories().cat.categories
+        ticks = range(0, len(names), -(-len(names) // _MOST_TICKS))
+        options |= {"tickvals": list(ticks), "ticktext": [plain(names[at][:20]) for at in ticks]}
+        options["automargin"] = True
+    return axis(plain(column.title), reverse=column.reverse, **options)
+
+
+def _legend(view: View, result: Analysis, plane: Plane) -> list[Trace]:
+    """Return empty traces, one for each entry."""
+    if plane.is_histogram:
+        is_scale = colouring(view, result).values is not None
+        view = replace(view, colour="class") if view.colour == PAPER else view
+        entries = [] if is_scale else keys(view, result)
+    else:
+        entries = keys(view, result)
+    if view.lasso:
+        entries.append(replace(_UNSELECTED, name="All") if plane.is_histogram else _UNSELECTED)
+    return [
         {
             "type": "scatter",
             "mode": "markers",

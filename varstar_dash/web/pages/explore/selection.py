@@ -12,7 +12,7 @@ from varstar_dash.errors import VarstarError
 from varstar_dash.store.sample import Sample
 from varstar_dash.web.pages.explore.view import FORM, View
 from varstar_dash.web.parts.controls import button, sets
-from varstar_dash.web.selection import FIT, STARS, enclosed, fitted
+from varstar_dash.web.selection import FIT, STARS, enclosed, fitted, read_lasso
 from varstar_dash.web.views import to_query
 
 
@@ -32,6 +32,16 @@ def sparse_link() -> html.A:
     return html.A("Sparse phases", id=FORM.id("sparse"), className="button route", title=help)
 
 
+def _undo_refit(within: str) -> html.Button:
+    """Go back to the stars that the selection was drawn among, with it still lit."""
+    try:
+        before = {"within": read_lasso(within)[0].within, "lasso": within}
+    except VarstarError:
+        before = {"within": ""}
+    label = "Back one step" if before["within"] else "Back to all"
+    return button(label, help="Undo the last refit, and keep its selection.", **sets(before))
+
+
 def _actions(view: View) -> list[Any]:
     buttons = []
     if view.lasso:
@@ -43,8 +53,7 @@ def _actions(view: View) -> list[Any]:
             buttons.append(button("Refit", help="Fit the selected stars by themselves.", **refit))
         buttons.append(button("Clear", help="Forget the selection.", **sets({"lasso": ""})))
     if view.within:
-        back = sets({"within": ""})
-        buttons.append(button("Back to all", help="Stop fitting a selection by itself.", **back))
+        buttons.append(_undo_refit(view.within))
     return buttons
 
 

@@ -2,15 +2,16 @@
 
 from typing import Any
 
-import dash_mantine_components as dmc
 from dash import Dash, Input, Output, html
 
-from varstar_dash.analysis.shapes.options import FEATURES, MOST_CLUSTERS
+from varstar_dash.analysis.shapes.options import MOST_CLUSTERS
 from varstar_dash.store.opening import open_curves
+from varstar_dash.web.pages.explore.menus import features_select
 from varstar_dash.web.pages.explore.view import FORM, View
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.collection import collection_picker, name_picker, star_boxes
 from varstar_dash.web.parts.panels import section
+from varstar_dash.web.selection import STARS
 
 
 def sidebar(view: View) -> list[Any]:
@@ -60,23 +61,10 @@ def _clusters(view: View) -> html.Div:
         {"ic": "ICs", "pc": "PCs"},
         help="ICs weigh all components alike, as in the paper. PCs weigh each by its variance.",
     )
-    features = controls.ticks(
-        FORM.bind(view, "features"),
-        "Also cluster on",
-        FEATURES,
-        help="Quantities to cluster on beside the shape.",
-    )
-    return section("Clusters", recipe, controls.row(count, scores), features)
+    return section("Clusters", recipe, controls.row(count, scores), features_select(view))
 
 
 def _relations(view: View) -> html.Div:
-    moduli = dmc.TextInput(
-        label="Distance moduli",
-        placeholder="such as MW=14.5",
-        size="xs",
-        debounce=True,
-        **FORM.bind(view, "moduli"),
-    )
     return section(
         "Period–luminosity",
         controls.toggle(
@@ -89,10 +77,12 @@ def _relations(view: View) -> html.Div:
             "Fit every class",
             help="Also fit Miras and binaries, which follow no single straight line.",
         ),
-        controls.helped(
-            moduli,
-            "Moduli for absolute magnitudes. The LMC's and SMC's are built in; "
+        controls.text(
+            FORM.bind(view, "moduli"),
+            "Distance moduli",
+            help="Moduli for absolute magnitudes. The LMC's and SMC's are built in; "
             "Milky Way stars have one only if you give it.",
+            placeholder="such as MW=14.5",
         ),
     )
 
@@ -109,7 +99,7 @@ def register_sidebar(app: Dash) -> None:
         app,
         Output(FORM.id("galaxies"), "children"),
         Output(FORM.id("classes"), "children"),
-        on=["collection", "galaxies", "classes", "shortest", "longest"],
+        on=STARS,
         after=["plots"],
     )
     def count(view: View) -> tuple[list[Any], list[Any]]:

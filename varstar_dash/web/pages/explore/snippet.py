@@ -2,6 +2,7 @@
 
 from varstar_dash.analysis.cepheids.luminosity import parse_moduli
 from varstar_dash.web.pages.explore.diagnostics import agreements
+from varstar_dash.web.pages.explore.planes import column_of
 from varstar_dash.web.pages.explore.stars import RANKED, RANKINGS
 from varstar_dash.web.pages.explore.view import View
 from varstar_dash.web.parts.downloads import arguments, opening_lines
@@ -20,7 +21,16 @@ def snippet(view: View) -> str:
         lines += ["print(result.crosstab)", "print(result.distortion())"]
     elif view.tab == "relations":
         options = arguments(moduli=_moduli(view.moduli), all_classes=view.all_classes or None)
-        call = ", ".join(filter(None, ["sample", repr(view.band), options]))
+        call = ", ".join(
+            filter(
+                None,
+                [
+                    "sample",
+                    repr(column_of(view, fitted(view).sample.collection.columns, "band")),
+                    options,
+                ],
+            )
+        )
         lines += [f"relations = vd.period_luminosity({call})", "print(relations.table)"]
     elif view.ranking in RANKINGS:
         lines.append(f"print(vd.{RANKINGS[view.ranking].__name__}({stars}, {RANKED}))")

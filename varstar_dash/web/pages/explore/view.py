@@ -8,22 +8,28 @@ from pydantic import Field
 from varstar_dash.web.form import Form
 from varstar_dash.web.parts.inspector import Detail
 from varstar_dash.web.selection import NARROWING, Fit
-from varstar_dash.web.views import Name
+from varstar_dash.web.views import Formula, Name
+
+AUTO = "auto"
+"""In place of a column: whichever suits the collection."""
+
+HISTOGRAM = "histogram"
+"""In place of a vertical axis."""
 
 Window = Annotated[tuple[float, ...], Field(max_length=4)]
 
 
 @dataclass(frozen=True)
 class View(Fit):
-    colour: Name = "class"
-    x1: Name = "log_period"
-    y1: Name = "pc1"
-    x2: Name = "log_period"
-    y2: Name = "ic1"
-    x3: Name = "log_period"
-    y3: Name = "W"
-    x4: Name = "colour"
-    y4: Name = "I"
+    colour: Formula = "class"
+    x1: Formula = "log_period"
+    y1: Formula = "pc1"
+    x2: Formula = "log_period"
+    y2: Formula = "ic1"
+    x3: Formula = AUTO
+    y3: Formula = AUTO
+    x4: Formula = AUTO
+    y4: Formula = AUTO
     zoom1: Window = ()
     zoom2: Window = ()
     zoom3: Window = ()
@@ -31,12 +37,12 @@ class View(Fit):
     relations: bool = True
     all_classes: bool = False
     moduli: Name = ""
-    band: Name = "W"
+    band: Formula = AUTO
     tool: Literal["zoom", "lasso", "box"] = "zoom"
     lasso: str = ""
     tab: Literal["stars", "diagnostics", "relations"] = "stars"
     ranking: Literal["all", "odd", "misfit"] = "all"
-    sort: Name = ""
+    sort: Formula = ""
     descending: bool = False
     page: Annotated[int, Field(ge=1, le=10**6)] = 1
     star: Name = ""
@@ -48,17 +54,21 @@ AXES = tuple(f"{axis}{plot}" for plot in PLOTS for axis in "xy")
 ZOOMS = tuple(f"zoom{plot}" for plot in PLOTS)
 
 
+NAMING_COLUMNS = (*AXES, "colour", "sort", "band", "features")
+
 FORM = Form(
     "explore",
     View,
     resets={
-        "collection": (*NARROWING, *ZOOMS, "lasso", "star", "page"),
+        "collection": (*NARROWING, *NAMING_COLUMNS, *ZOOMS, "lasso", "star", "page"),
+        **dict.fromkeys(("method", "components", "standardise", "seed", "moduli"), ZOOMS),
         **dict.fromkeys(NARROWING, (*ZOOMS, "page")),
         **{f"{axis}{plot}": (f"zoom{plot}",) for axis in "xy" for plot in PLOTS},
         **dict.fromkeys(("lasso", "sort", "descending"), ("page",)),
         "ranking": ("page", "sort", "descending"),
     },
     passing=(*ZOOMS, "tool", "page", "detail"),
+    carries=("collection", "method"),
 )
 
 

@@ -35,4 +35,4 @@ SETUP = ("collection", "spectra", "shortest", "longest")
 RESULT = (*SETUP, "file")
 """The fields on which the chosen file's result depends."""
 
-FORM = Form("identify", View)
+FORM = Form("identify", View, carries=("collection", "method"), sources=("collection", "spectra"))

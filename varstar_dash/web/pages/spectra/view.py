@@ -48,6 +48,7 @@ _SCOPE = (*NARROWING, "bluest", "reddest")
 FORM = Form(
     "spectra",
     View,
+    carries=("collection", "method"),
     resets={**dict.fromkeys(FIT, ("steps",)), "collection": (*_SCOPE, "steps", "star", "tab")},
     passing=("steps", "moved"),
 )

@@ -31,5 +31,32 @@
     document.getElementById("explore-tab").scrollIntoView({ behavior: "smooth" });
   });
 
+  const setProps = (id, props) => window.dash_clientside.set_props(`explore-${id}`, props);
+
+  document.addEventListener("click", ({ target }) => {
+    if (target.id === "explore-columns") setProps("columns-dialog", { opened: true });
+    const name = target.dataset?.drop;
+    if (name && confirm(`Drop ${name}, for everyone who uses this collection?`)) {
+      setProps("unwanted", { data: { name, at: Date.now() } });
+    }
+  });
+
+  /** The server matches the table and reports. A file that is too large goes by name and size alone. */
+  async function takeTable(zone, [file, ...others]) {
+    setProps("columns-dialog", { opened: true });
+    if (others.length) return setProps("table-file", { data: "Drop one table at a time." });
+    setProps("table-file", { data: null });
+    zone.classList.add("busy");
+    const answer = file.size <= zone.dataset.fileMb * 1e6 ? await window.varstar.upload(file).catch(() => null) : {};
+    zone.classList.remove("busy");
+    const lost = `${file.name} did not reach the server. Drop it again.`;
+    setProps("table-file", { data: answer ? { name: file.name, size: file.size, ...answer } : lost });
+  }
+
+  document.addEventListener("varstar:files", ({ detail: files }) => {
+    const zone = document.getElementById("explore-drop");
+    if (zone && files.length) takeTable(zone, files);
+  });
+
   window.dash_clientside = { ...window.dash_clientside, explore: { fillMenus } };
 })();

@@ -15,14 +15,6 @@
 
   /* Taking files */
 
-  /** Return what the server answers, nothing for a folder, or null if the request failed. */
-  async function upload(file) {
-    const body = await file.arrayBuffer().catch(() => null);
-    if (!body) return {};
-    const response = await fetch(`${props("prefix").data}_upload`, { method: "POST", body });
-    return response.ok ? response.json() : null;
-  }
-
   /** A file that is too large is listed by name and size alone, so that the server can say so. */
   async function send(dropped, { fileMb, dropMb, mostFiles }) {
     const wanted = dropped.slice(0, mostFiles - files().length);
@@ -34,7 +26,7 @@
     for (const file of wanted) {
       const fits = file.size <= Math.min(fileMb * 1e6, room);
       room -= fits ? file.size : 0;
-      const answer = fits ? await upload(file) : {};
+      const answer = fits ? await window.varstar.upload(file) : {};
       if (!answer) {
         const others = wanted.length - arrived.length - 1;
         complain(`${file.name}${others ? ` and ${others} more` : ""} did not reach the server. Drop again.`);
@@ -59,21 +51,7 @@
       .finally(() => button.classList.remove("busy"));
   }
 
-  // Dash has no plain file input.
-  const chooser = Object.assign(document.createElement("input"), { type: "file", multiple: true, hidden: true });
-  chooser.onchange = () => {
-    take(chooser.files);
-    chooser.value = "";
-  };
-
-  for (const type of ["dragover", "dragleave", "drop"]) {
-    document.addEventListener(type, (event) => {
-      if (!zone() || !event.dataTransfer.types.includes("Files")) return;
-      event.preventDefault();
-      document.body.classList.toggle("dragging", type === "dragover");
-      if (type === "drop") take(event.dataTransfer.files);
-    });
-  }
+  document.addEventListener("varstar:files", ({ detail }) => zone() && take(detail));
 
   function remove(which) {
     const at = position();
@@ -166,9 +144,8 @@
   document.adoptedStyleSheets.push(highlight);
 
   document.addEventListener("varstar:view", () => {
-    if (history.state.page !== "identify") return chooser.remove();
+    if (history.state.page !== "identify") return;
     stamp();
-    if (!chooser.isConnected) document.body.append(chooser);
     highlight.replaceSync(`.batch tbody tr[data-file="${window.varstar.get("file")}"] { background: var(--accent-wash) }`);
   });
 
@@ -183,7 +160,7 @@
   });
 
   document.addEventListener("click", ({ target }) => {
-    const buttons = "[data-choose], [data-remove], [data-reset], [data-times], [data-by], [data-period], tr[data-file]";
+    const buttons = "[data-remove], [data-reset], [data-times], [data-by], [data-period], tr[data-file]";
     const found = zone() && target.closest(buttons)?.dataset;
     if (!found) return;
     if (found.remove) remove(found.remove);
@@ -192,7 +169,6 @@
     else if (found.by) refold((period, step) => period + found.by * step);
     else if ("period" in found) refold(() => found.period && Number(found.period));
     else if ("reset" in found) edit(inView()?.upload.ticket, { period: "", epoch: "" });
-    else chooser.click();
   });
 
   window.dash_clientside = { ...window.dash_clientside, identify: { sync, foldOnPeak } };

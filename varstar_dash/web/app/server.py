@@ -11,15 +11,10 @@ from varstar_dash.web.http.access import HEALTH_ENDPOINT, guard
 from varstar_dash.web.http.outbox import serve_outbox
 from varstar_dash.web.http.refusals import refuse
 from varstar_dash.web.http.responses import finish_responses
+from varstar_dash.web.http.uploads import UPLOAD_MB, serve_uploads
 from varstar_dash.web.jobs.polling import Jobs
 from varstar_dash.web.jobs.tidying import tidy_regularly
 from varstar_dash.web.settings import Settings
-
-UPLOAD_MB = 100
-"""The most that one drop of files may hold."""
-
-# Files arrive in base64, a third larger, beside the rest of the page's state.
-_REQUEST_BYTES = UPLOAD_MB * 2**20 * 4 // 3 + 2**20
 
 
 def create_server(
@@ -32,7 +27,7 @@ def create_server(
         mount = dashboard.mount
     settings = settings or Settings.from_environment()
     server = Flask(__name__, static_folder=None)
-    server.config["MAX_CONTENT_LENGTH"] = _REQUEST_BYTES
+    server.config["MAX_CONTENT_LENGTH"] = UPLOAD_MB * 2**20
     server.register_error_handler(RequestEntityTooLarge, _too_large)
     guard(server, settings)
     caches = Caches(server, settings)
@@ -40,6 +35,7 @@ def create_server(
     for path in {"/healthz", f"{settings.url_prefix}healthz"}:
         server.add_url_rule(path, HEALTH_ENDPOINT, _health)
     serve_outbox(server, settings.url_prefix)
+    serve_uploads(server, settings.url_prefix)
     if settings.url_prefix != "/":
         server.add_url_rule("/", "root", lambda: redirect(settings.url_prefix))
     finish_responses(server, mount(server, settings.url_prefix))

@@ -68,7 +68,7 @@ def inspector(form: Form[Any], view: Any) -> list[Any]:
         tabs(form.bind(view, "detail"), {name: (label, None) for name, label in _DETAILS.items()}),
         html.Div(id=form.id("details"), className="waits"),
         form.hidden(view, "star"),
-        dcc.Store(id=form.id("found")),
+        dcc.Store(id=form.id("search-hit")),
         form.gate("folded"),
     ]
 
@@ -95,7 +95,7 @@ def register_inspector(
         app,
         Output(form.id("search-result"), "children"),
         form.output("star"),
-        Output(form.id("found"), "data"),
+        Output(form.id("search-hit"), "data"),
         reads=["collection"],
         extra=[Input(form.id("search"), "n_submit"), State(form.id("search"), "value")],
         prevent_initial_call=True,
@@ -115,7 +115,7 @@ def register_inspector(
         Output(form.id("search-result"), "children", allow_duplicate=True),
         Input(form.id("star"), "value"),
         Input(form.id("collection"), "value"),
-        State(form.id("found"), "data"),
+        State(form.id("search-hit"), "data"),
         prevent_initial_call=True,
     )
 

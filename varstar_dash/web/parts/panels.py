@@ -115,8 +115,7 @@ def table(frame: pd.DataFrame, formats: dict[str, str] | None = None) -> html.Di
     return html.Div(dmc.Table(data=data), className="table", tabIndex=0)
 
 
-def facts(pairs: dict[str, Any] | list[tuple[str, Any]]) -> html.Dl:
+def facts(pairs: dict[str, Any]) -> html.Dl:
     """Show names and values in two columns."""
-    items = pairs.items() if isinstance(pairs, dict) else pairs
-    cells = [cell for name, value in items for cell in (html.Dt(name), html.Dd(value))]
+    cells = [cell for name, value in pairs.items() for cell in (html.Dt(name), html.Dd(value))]
     return html.Dl(cells, className="facts")

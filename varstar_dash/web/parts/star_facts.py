@@ -14,26 +14,29 @@ from varstar_dash.analysis.shapes.analysis import Analysis
 from varstar_dash.analysis.star import Star
 from varstar_dash.classes import CLASS_NAMES, UNKNOWN
 from varstar_dash.errors import VarstarError
-from varstar_dash.store.columns.description import Column
+from varstar_dash.store.columns.description import EXPRESSION, Column
 from varstar_dash.web.parts.panels import facts
 
 _BANDS_A_LINE = 3
+_HEADINGS = {"catalogue": "In the catalogue", EXPRESSION: "Defined"}
+_NONE = "–"
 
 
-def star_facts(star: Star, result: Analysis | None, moduli: Moduli = ()) -> html.Dl:
+def star_facts(star: Star, result: Analysis | None, moduli: Moduli = ()) -> list[Any]:
     """List the standard columns on their lines, then the bands, the fit and all other columns."""
     columns, values = star.collection.columns, star.values
     lines: dict[str, list[Column]] = {}
     for column in columns.values():
         if column.row:
             lines.setdefault(column.row, []).append(column)
+    listed_first = sorted(lines.items(), key=lambda line: line[1][0].listed or math.inf)
     pairs: list[tuple[str, Any]] = [
-        (row, text) for row, members in lines.items() if (text := _line(members, values))
+        (row, text) for row, members in listed_first if (text := _line(members, values))
     ]
     if bands := [columns[name] for name in columns.stored.bands]:
         for start in range(0, len(bands), _BANDS_A_LINE):
             some = bands[start : start + _BANDS_A_LINE]
-            pairs.append((", ".join(band.label for band in some), _line(some, values) or "–"))
+            pairs.append((", ".join(band.label for band in some), _line(some, values) or _NONE))
     counts = [f"{len(points):,} in {band}" for band, points in star.bands.items()]
     if rejected := int(star.shape.rejected.sum()):
         counts[0] += f" ({rejected} rejected)"
@@ -42,9 +45,16 @@ def star_facts(star: Star, result: Analysis | None, moduli: Moduli = ()) -> html
         pairs += _in_fit(star, result).items()
     if not star.collection.simulated:
         pairs.append(("Look up", _links(values)))
-    others = (columns[name] for name in columns.extra if name not in columns.stored.bands)
-    pairs += [(column.label, _own(column, star, result, moduli)) for column in others]
-    return facts(pairs)
+    origins: dict[str, list[tuple[str, Any]]] = {}
+    for column in (columns[name] for name in columns.extra if name not in columns.stored.bands):
+        cell = column.label, _own(column, star, result, moduli)
+        origins.setdefault(_HEADINGS.get(column.origin, column.origin), []).append(cell)
+    parts: list[Any] = [facts(dict(pairs))]
+    for heading, cells in origins.items():
+        has_any = any(text != _NONE for _, text in cells)
+        nothing = html.P("No value for this star.", className="caption")
+        parts += [html.H3(heading, className="origin"), facts(dict(cells)) if has_any else nothing]
+    return parts
 
 
 def _line(members: list[Column], values: dict[str, Any]) -> Any:
@@ -72,7 +82,7 @@ def _own(column: Column, star: Star, result: Analysis | None, moduli: Moduli) ->
     elif result is not None and (at := result.sample.position(star.row)) is not None:
         with suppress(VarstarError):  # this fit may lack a component that it needs
             value = result.column(column.name, moduli=moduli).array[at]
-    return "–" if pd.isna(value) else f"{column.text(value)} {column.unit}".strip()
+    return _NONE if pd.isna(value) else f"{column.text(value)} {column.unit}".strip()
 
 
 def _in_fit(star: Star, result: Analysis) -> dict[str, str]:

@@ -33,7 +33,8 @@ def _lit(view: View) -> dict[str, Any]:
             plane = Plane.of(view, result.sample.collection.columns, plot)
             draw = _counted if plane.is_histogram else _marked
             scheme = plot_colouring(view, result, plane)
-            lit[graph_id(plot)] = draw(plane, *plane.values(view, result), scheme, among)
+            x, y = plane.values(view, result)
+            lit[graph_id(plot)] = draw(plane, x, y, scheme, among)
     return lit
 
 
@@ -66,7 +67,7 @@ def _places(view: View) -> dict[str, Any]:
     """Return where the inspected star is in each plot that may not have drawn it."""
     result = fitted(view)
     at = result.sample.position(result.sample.collection.find(view.star))
-    places = {}
+    places: dict[str, Any] = {}
     for plot in PLOTS if at is not None else ():
         with suppress(VarstarError):
             plane = Plane.of(view, result.sample.collection.columns, plot)

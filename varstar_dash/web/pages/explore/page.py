@@ -4,6 +4,7 @@ from dash import Dash, html
 
 from varstar_dash.analysis.cepheids.luminosity import parse_moduli
 from varstar_dash.web.page import Page
+from varstar_dash.web.pages.explore.added import columns_button, register_added
 from varstar_dash.web.pages.explore.diagnostics import diagnostics_tab, register_diagnostics
 from varstar_dash.web.pages.explore.export import exported
 from varstar_dash.web.pages.explore.menus import register_menus
@@ -38,6 +39,7 @@ def layout(view: View) -> html.Div:
     )
     first_row = [
         html.Div(id=FORM.id("summary"), className="push waits", role="status"),
+        columns_button(),
         sparse_link(),
         table_menu(FORM.id("scores"), "Table", help="Download every fitted star with its scores."),
         python_button(FORM),
@@ -69,6 +71,7 @@ def register(app: Dash) -> None:
     for part in (
         register_plots,
         register_menus,
+        register_added,
         register_overlays,
         register_selection,
         register_sidebar,

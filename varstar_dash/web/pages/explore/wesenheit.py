@@ -32,7 +32,7 @@ def wesenheit_form() -> html.Div:
         hideControls=True,
         **attributes(aria_label="Coefficient"),
     )
-    parts = [
+    parts: list[Any] = [
         "Another Wesenheit index:",
         red,
         "−",

@@ -30,7 +30,7 @@ from varstar_dash.web.pages.identify.uploads import (
 )
 from varstar_dash.web.pages.identify.view import FORM, RESULT, View
 from varstar_dash.web.parts.downloads import python_button, table_menu
-from varstar_dash.web.parts.panels import attributes, panel, plot_panel, sentence, workspace
+from varstar_dash.web.parts.panels import panel, plot_panel, sentence, workspace
 from varstar_dash.web.parts.progress import job_box, register_job
 
 _NUDGE = 0.02
@@ -85,7 +85,7 @@ def _invitation() -> html.Button:
             className="quiet",
         ),
     ]
-    return html.Button(words, className="drop invitation", **attributes(data_choose=""))
+    return html.Button(words, className="drop invitation")
 
 
 def register(app: Dash) -> None:

@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 from varstar_dash.analysis.identify.reading import column_names
 from varstar_dash.errors import VarstarError
 from varstar_dash.web.cache.shelves import cached
+from varstar_dash.web.editions import EDITIONS
 from varstar_dash.web.pages.identify.results import pipeline_of, subject_of
 from varstar_dash.web.pages.identify.uploads import FILES, EditedFile, drop_zone, in_view
 from varstar_dash.web.pages.identify.view import FORM, View
@@ -108,7 +109,7 @@ def register_sidebar(app: Dash) -> None:
         ]
 
     @FORM.callback(
-        app, Output(FORM.id("spectra"), "data"), on=["spectra"], extra=[Input("revisit", "data")]
+        app, Output(FORM.id("spectra"), "data"), on=["spectra"], extra=[Input(EDITIONS, "data")]
     )
     def offer_spectra(view: View, _: object) -> object:
         labels = labelled(collections_of(["spectra"]))

@@ -5,15 +5,13 @@ from typing import Annotated, TypeVar
 
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
-from flask import request
 from pydantic import Field, TypeAdapter, ValidationError
 
 from varstar_dash.analysis.identify.pipeline import Ephemeris
 from varstar_dash.analysis.identify.reading import Reading
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.source import ONE_FILE
-from varstar_dash.web.app.server import UPLOAD_MB
-from varstar_dash.web.cache.shelves import check_kept, keep, recall
+from varstar_dash.web.http.uploads import UPLOAD_MB, Upload
 from varstar_dash.web.pages.identify.view import FORM, View
 from varstar_dash.web.parts.controls import button
 from varstar_dash.web.parts.panels import attributes
@@ -27,30 +25,6 @@ EDITS = (*defaults(Reading), *defaults(Ephemeris))
 """What can be changed for one file. Each has a box, which shows the file in view."""
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Upload:
-    """`ticket` is its key for `recall`. A file that was not sent, or not kept, has none."""
-
-    name: str
-    size: int = 0
-    ticket: str = ""
-    problem: str = ""
-
-    def check(self) -> None:
-        """Raise unless the server holds this file: no result may outlive it on the page."""
-        ONE_FILE.check_size(self.name, self.size)
-        if not self.ticket:
-            raise VarstarError(
-                self.problem
-                or f"{self.name} was not sent. Drop files, not folders, and at most {UPLOAD_MB} MB "
-                "at once."
-            )
-        check_kept(self.ticket)
-
-    def source(self) -> tuple[str, bytes]:
-        return self.name, recall(self.ticket)
 
 
 @dataclass(frozen=True)
@@ -96,7 +70,6 @@ def drop_zone() -> list[Component]:
         className="drop",
         title="Light curves or spectra, one file or many. They are shown to this tab alone.",
         **attributes(
-            data_choose="",
             data_file_mb=ONE_FILE.megabytes,
             data_drop_mb=UPLOAD_MB,
             data_most_files=MOST_FILES,
@@ -120,21 +93,9 @@ def drop_zone() -> list[Component]:
 
 
 def register_uploads(app: Dash) -> None:
-    # As a callback's input a file would be held several times over, in base64 and as JSON.
-    address = f"{app.config.routes_pathname_prefix}_upload"
-    app.server.add_url_rule(address, "upload", _receive, methods=["POST"])
     app.clientside_callback(
         ClientsideFunction("identify", "sync"),
         Output(FORM.id("synced"), "data"),  # never changed, but without one it skips page loads
         FILES,
         *(Input(FORM.id(name), "value") for name in ("file", *EDITS)),
     )
-
-
-def _receive() -> dict[str, str]:
-    """Keep the request's body, and answer with the fields that complete its `Upload`."""
-    try:
-        ONE_FILE.check_size("This file", request.content_length or 0)
-        return {"ticket": keep(request.get_data(cache=False))}
-    except VarstarError as error:
-        return {"problem": str(error)}

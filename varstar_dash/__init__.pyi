@@ -1,0 +1,35 @@
+from .sources.combined.combining import combine as combine
+from .analysis.cepheids.breaks import breaks as breaks
+from .analysis.cepheids.luminosity import period_luminosity as period_luminosity
+from .analysis.cepheids.luminosity import wesenheit as wesenheit
+from .analysis.cepheids.progression import progression as progression
+from .analysis.columns.join import attach as attach
+from .analysis.columns.listing import column_table as column_table
+from .analysis.columns.quantities import inside as inside
+from .analysis.columns.quantities import quantity as quantity
+from .analysis.discovery import misfits as misfits
+from .analysis.discovery import nearest as nearest
+from .analysis.discovery import oddest as oddest
+from .analysis.export import export as export
+from .analysis.identify.files import identify as identify
+from .analysis.identify.files import results_table as results_table
+from .analysis.identify.reference import train_reference as train_reference
+from .analysis.shapes.analysis import Analysis as Analysis
+from .analysis.shapes.analysis import analyse as analyse
+from .analysis.spectra.sparse import sparse as sparse
+from .analysis.star import open_star as open_star
+from .errors import VarstarError as VarstarError
+from .formats.curves.reader import read_light_curve as read_light_curve
+from .science.dcpca.estimator import DCPCA as DCPCA
+from .sources.curves.importing import import_curves as import_curves
+from .sources.ogle.importing import import_ogle as import_ogle
+from .store.collection import Collection as Collection
+from .store.columns.adding import define as define
+from .store.columns.adding import drop_columns as drop_columns
+from .store.columns.description import Column as Column
+from .store.opening import open_collection as open_collection
+from .store.opening import open_curves as open_curves
+from .store.opening import open_spectra as open_spectra
+from .store.sample import Sample as Sample
+
+__version__: str

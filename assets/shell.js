@@ -63,6 +63,7 @@
   }
 
   function route() {
+    if (form) document.dispatchEvent(new CustomEvent("varstar:route"));
     form = settling = null;
     values = {};
     for (const link of document.querySelectorAll("nav a")) {
@@ -140,6 +141,9 @@
   }
   document.addEventListener("mouseover", showHelp);
   document.addEventListener("focusin", showHelp);
+
+  // Typing in a menu searches it, so what it shows should give way to the first letter.
+  document.addEventListener("click", ({ target }) => target.matches(".mantine-Select-input:not([readonly])") && target.select());
 
   // Dash loads plotly.js late. Left alone, it draws four WebGL pixels for each of a plain screen.
   const sharpness = { plotGlPixelRatio: Math.min(Math.max(devicePixelRatio, 1), 2) };

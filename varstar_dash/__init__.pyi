@@ -1,4 +1,3 @@
-from .sources.combined.combining import combine as combine
 from .analysis.cepheids.breaks import breaks as breaks
 from .analysis.cepheids.luminosity import period_luminosity as period_luminosity
 from .analysis.cepheids.luminosity import wesenheit as wesenheit
@@ -21,6 +20,7 @@ from .analysis.star import open_star as open_star
 from .errors import VarstarError as VarstarError
 from .formats.curves.reader import read_light_curve as read_light_curve
 from .science.dcpca.estimator import DCPCA as DCPCA
+from .sources.combined.combining import combine as combine
 from .sources.curves.importing import import_curves as import_curves
 from .sources.ogle.importing import import_ogle as import_ogle
 from .store.collection import Collection as Collection

@@ -93,7 +93,7 @@ def test_a_selection_keeps_its_stars_through_refits_and_back_undoes_them(visit, 
     chosen = set(pd.read_csv(tab.save("explore-list", "csv")).id)
     tab.press("Refit")
     assert set(drawn(tab)) == chosen
-    tab.press("Smooth", ".controls")
+    tab.press("Linear (paper)", ".controls")
     assert set(drawn(tab)) == chosen
 
     names = run(tab.python())
@@ -131,7 +131,7 @@ def test_a_colleague_opens_one_of_the_oddest_rr_lyrae_stars(visit, ogle):
 
 
 def test_the_inspector_finds_a_star_and_shows_each_of_its_views(visit, ogle):
-    tab = visit("?collection=ogle&classes=FU")
+    tab = visit("?collection=ogle&classes=FU&components=3")
     tab.page.fill("#explore-search", "04:31:47 -69:49:09")
     tab.page.keyboard.press("Enter")
     assert tab.settle().page.text_content("#explore-star-name") == "OGLE-LMC-CEP-0002"
@@ -141,7 +141,7 @@ def test_the_inspector_finds_a_star_and_shows_each_of_its_views(visit, ogle):
     assert (np.abs(picture[..., :3] - to_rgb(VERMILION)).max(axis=2) < 0.1).sum() > 500  # points
     assert "67.94604" in tab.page.get_attribute("a:text('SIMBAD')", "href")
     assert "<path" in tab.save("explore-folded", "svg").read_text()
-    for label, title in (("Series", "I (mag)"), ("V band", "V (mag)"), ("Residuals", "power")):
+    for label, title in (("Series", "I (mag)"), ("Bands", "Magnitude"), ("Residuals", "power")):
         tab.press(label, ".side")
         assert title in tab.plot("explore-detail-plot", "plot.layout.yaxis.title.text")
     assert tab.press("Similar").page.locator(".side .thumb").count() == 12
@@ -176,11 +176,12 @@ def test_a_double_click_zooms_out_and_keeps_the_star(visit, demo):
 
 def test_the_collection_and_the_method_follow_from_page_to_page(visit, ogle):
     tab = visit("data").follow("?collection=ogle&classes=T2&clusters=3")
+    assert "method=smooth" in tab.page.url
     assert "collection=ogle" in tab.press("Cepheids", "nav").page.url
-    tab.press("Smooth", ".controls").press("Explore", "nav")
-    assert tab.page.url.endswith("?collection=ogle&classes=T2&method=smooth&clusters=3")
+    tab.press("Linear (paper)", ".controls").press("Explore", "nav")
+    assert tab.page.url.endswith("?collection=ogle&classes=T2&method=linear&clusters=3")
     tab.choose("explore-collection", "demo (simulated)").press("Cepheids", "nav")
-    assert tab.page.url.endswith("?collection=demo&method=smooth")
+    assert tab.page.url.endswith("?collection=demo&method=linear")
 
 
 def test_the_fourth_plot_can_show_the_sky(visit, demo):
@@ -202,6 +203,8 @@ BAD_REQUESTS = [
     ("classes=Mira&star=<script>nobody", "<script>nobody"),
     ("classes=Mira&seed=x&%zz=1", "Part of this address was ignored"),
     ("classes=Mira&lasso=x%3Dpc1", "selection in this address is damaged"),
+    ("classes=Mira&seed=" + "9" * 20, "it is too large"),
+    ("classes=Mira&where=perod>1", "Did you mean period?"),
     ("classes=Mira&y1=pc40", "There is no PC40"),
 ]
 
@@ -235,3 +238,33 @@ def test_a_browser_without_webgl_still_gets_points(browser, server):
     assert tab.page.locator(f"#{PLOTS[0]} .scatterlayer .point").count() == len(drawn(tab)) > 0
     assert tab.faults == []
     without.close()
+
+
+def test_the_search_box_speaks_only_of_the_star_in_view(visit, demo):
+    tab = visit("?collection=demo&classes=Mira")
+    first, second = demo.select(classes=["Mira"]).stars.id[:2]
+    tab.page.fill("#explore-search", "no such star")
+    tab.page.keyboard.press("Enter")
+    assert "No star" in tab.settle().page.text_content("#explore-search-result")
+    tab.page.fill("#explore-search", second)  # typed, and never entered
+    tab.page.locator("#explore-gallery .thumb").first.click()
+    assert tab.settle().page.text_content("#explore-star-name") == first
+    assert tab.page.input_value("#explore-search") == ""
+    assert tab.page.text_content("#explore-search-result") == ""
+    saved = tab.save("explore-folded", "svg").read_text()
+    assert f"{first}, Mira, P = {vd.open_star(demo, first).values['period']} d" in saved
+
+
+def test_a_long_fit_is_a_job_that_can_be_cancelled_and_started_again(visit, demo):
+    tab = visit("?collection=demo&classes=FU")
+    tab.page.fill("#explore-components", "60")
+    tab.page.fill("#explore-clusters", "60")
+    tab.page.wait_for_function("location.search.includes('clusters=60')")
+    tab.page.click("#long-job-cancel")
+    assert "cancelled" in tab.settle().words(PLOTS[0])
+    tab.page.fill("#explore-components", "13")
+    tab.page.wait_for_function("location.search.includes('components=13')")
+    tab.page.wait_for_selector("#explore-summary:has-text('13 components')")
+    assert "K = 60" in summary(tab.settle())
+    assert tab.page.locator("#explore-gallery .thumb").count() == 12
+    assert tab.page.inner_text("#long-fits") == ""

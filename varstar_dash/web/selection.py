@@ -6,6 +6,8 @@ import textwrap
 from dataclasses import dataclass, fields, replace
 from typing import Annotated, Any, Self
 
+from dash import set_props
+from flask import has_request_context
 from pydantic import Field
 
 from varstar_dash.analysis.cepheids.luminosity import parse_moduli
@@ -13,14 +15,20 @@ from varstar_dash.analysis.columns.quantities import inside
 from varstar_dash.analysis.shapes.analysis import Analysis, analyse
 from varstar_dash.analysis.shapes.options import Options, Recipe, Scores
 from varstar_dash.errors import VarstarError
+from varstar_dash.progress import Progress, silent
 from varstar_dash.science.folding import Method
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.opening import open_curves
 from varstar_dash.store.sample import Sample
 from varstar_dash.web.cache.shelves import cached, cached_with, in_turn
+from varstar_dash.web.jobs.polling import Job, finished, poll
 from varstar_dash.web.parts.downloads import arguments
-from varstar_dash.web.views import Formula, Name, Names, defaults, from_query, periods
+from varstar_dash.web.views import Formula, Name, Names, defaults, from_query, periods, to_query
 
+WANTED_FIT = "wanted-fit"
+"""The id of the store that names the long fit which a page waits for."""
+
+_QUICK_SIZE, _QUICK_SCORES = 12, 10_000_000  # components or clusters, and those times the stars
 _DEEPEST = 5
 _DAMAGED = "The selection in this address is damaged. Clear it and draw it again."
 
@@ -86,8 +94,18 @@ def sample_of(view: Stars) -> Sample:
 
 
 def fitted(view: Fit) -> Analysis:
+    """Return the fit. A long one is a job, which `parts.long_fits` follows until it can be read."""
     collection, fit = open_curves(view.collection), Fit.of(view)
-    return cached(_analyse, collection, fit, stamp(collection, fit))
+    if not (has_request_context() and _is_long(collection, fit)):
+        return cached(_analyse, collection, fit, stamp(collection, fit))
+    if (job := fit_job(fit)).state != "done":
+        set_props(WANTED_FIT, {"data": to_query(fit, FIT)})
+    return finished(job)
+
+
+def fit_job(fit: Fit) -> Job:
+    collection = open_curves(fit.collection)
+    return poll(_analyse, collection, fit, stamp(collection, fit))
 
 
 def enclosed(collection: Collection, lasso: str) -> Sample:
@@ -156,7 +174,15 @@ def _options(fit: Fit) -> dict[str, Any]:
     return {"method": fit.method} | unusual
 
 
-def _analyse(collection: Collection, fit: Fit, stamp: str) -> Analysis:
+def _is_long(collection: Collection, fit: Fit) -> bool:
+    size = max(fit.components or 0, fit.clusters)
+    return size > _QUICK_SIZE or size * len(collection) > _QUICK_SCORES
+
+
+def _analyse(
+    collection: Collection, fit: Fit, stamp: str, *, progress: Progress = silent
+) -> Analysis:
+    progress("Fitting components and clusters", 0, 1)
     return in_turn(analyse, sample_of(fit), **_options(fit))
 
 

@@ -22,6 +22,7 @@ from varstar_dash.web.pages.identify.page import PAGE as IDENTIFY
 from varstar_dash.web.pages.spectra.page import PAGE as SPECTRA
 from varstar_dash.web.parts.collection import collections_of, register_collection
 from varstar_dash.web.parts.downloads import register_screen, screen_store
+from varstar_dash.web.parts.long_fits import long_fit_bar, register_long_fits
 from varstar_dash.web.parts.panels import attributes, sentence
 from varstar_dash.web.views import defaults, from_query, to_query
 
@@ -83,6 +84,7 @@ def mount(server: Flask, url_prefix: str) -> Dash:
     )(_route)
     app.clientside_callback(ClientsideFunction("editions", "adopt"), Input(EDITIONS, "data"))
     serve_editions(server, url_prefix)
+    register_long_fits(app)
     for page in PAGES.values():
         page.form.mirror_in_url(app)
         if page.kinds:
@@ -117,6 +119,7 @@ def _shell(prefix: str) -> dmc.MantineProvider:
                 color="red",
                 variant="filled",
             ),
+            long_fit_bar(),
             html.Main(id="page"),
             html.Footer(id="help"),
             html.Div("Preparing your file…", id="saving", hidden=True, role="status"),

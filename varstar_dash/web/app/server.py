@@ -12,7 +12,7 @@ from varstar_dash.web.http.outbox import serve_outbox
 from varstar_dash.web.http.refusals import refuse
 from varstar_dash.web.http.responses import finish_responses
 from varstar_dash.web.http.uploads import UPLOAD_MB, serve_uploads
-from varstar_dash.web.jobs.polling import Jobs
+from varstar_dash.web.jobs.polling import Jobs, serve_leaving
 from varstar_dash.web.jobs.tidying import tidy_regularly
 from varstar_dash.web.settings import Settings
 
@@ -35,6 +35,7 @@ def create_server(
     for path in {"/healthz", f"{settings.url_prefix}healthz"}:
         server.add_url_rule(path, HEALTH_ENDPOINT, _health)
     serve_outbox(server, settings.url_prefix)
+    serve_leaving(server, settings.url_prefix)
     serve_uploads(server, settings.url_prefix)
     if settings.url_prefix != "/":
         server.add_url_rule("/", "root", lambda: redirect(settings.url_prefix))

@@ -79,6 +79,16 @@ def resume(key: str | None) -> None:
         board.resume(visitor())
 
 
+def serve_leaving(server: Flask, url_prefix: str) -> None:
+    """Let a page that is closing `leave` its jobs, which it can do only by a plain request."""
+
+    def left(key: str) -> tuple[str, int]:
+        leave(key)
+        return "", 204
+
+    server.add_url_rule(f"{url_prefix}_leave/<key>", "leave", left, methods=["POST"])
+
+
 def finished(job: Job) -> Any:
     """Return a job's result, or raise the reason why there is none."""
     if job.state == "running":

@@ -34,7 +34,7 @@ def select(
         data=options(choices),
         size="xs",
         allowDeselect=False,
-        maxDropdownHeight=420,
+        maxDropdownHeight=480,
         comboboxProps={"width": "max-content", "position": "bottom-start", "keepMounted": False},
         **_naming(label, labelled),
         **binding,

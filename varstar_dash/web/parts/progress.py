@@ -6,6 +6,7 @@ from typing import Any
 
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 
+from varstar_dash.web.editions import REFRESH
 from varstar_dash.web.figures.base import message_figure
 from varstar_dash.web.form import Callback, Form
 from varstar_dash.web.jobs.polling import (
@@ -93,7 +94,8 @@ def register_job(
             cancel(key)
             return ended(cleared(CANCELLED), CANCELLED)
         job = start(view, *rest)
-        by_user = not causes or causes - {f"{id}-{name}" for name in ("timer", "wanted", "cancel")}
+        automatic = {REFRESH, *(f"{id}-{name}" for name in ("timer", "wanted", "cancel"))}
+        by_user = not causes or causes - automatic
         if job and (f"{id}-again" in causes or (by_user and job.state == "cancelled")):
             resume(job.key)
             job = start(view, *rest)

@@ -31,7 +31,9 @@ def column_select(view: View, field: str, label: str, *, help: str, **options: A
     """Return the menu of a field, with only its present value until the collection is read."""
     value = getattr(view, field)
     first = {value: "" if value == AUTO else value} if value else {}
-    binding = FORM.bind(view, field) | options
+    binding = (
+        FORM.bind(view, field) | {"searchable": True, "selectFirstOptionOnChange": True} | options
+    )
     return controls.select(binding, label, first, help=help, labelled=False)
 
 

@@ -77,6 +77,12 @@ def test_a_pattern_after_out_does_not_cost_its_first_file(cli, desk, flags):
     assert "expands a pattern" in cli(*IDENTIFY, *flags, "--out", "a.csv", "b.csv").output
 
 
+def test_names_that_only_look_like_trouble_are_let_through(cli, desk):
+    assert "no collection named" in cli("export", "nowhere", "nowhere").output
+    assert "no collection named" in cli(*IDENTIFY, "~a.csv", "--out", "~b.csv").output
+    assert "no collection named" in cli(*IDENTIFY, "--out", "new.csv", "a.csv", "b.csv").output
+
+
 def test_two_tables_cannot_share_a_file(cli, desk):
     result = cli("sparse", "nowhere", "--out", "new.csv", "--loadings", desk / "new.csv")
     assert "also uses that file" in result.output

@@ -1,5 +1,6 @@
 import csv
 import io
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -190,6 +191,17 @@ def test_units_are_the_given_ones_and_else_the_standard_ones(format):
         column.unit and str(column.unit) for column in read(file.getvalue(), format).itercols()
     ]
     assert found == ["d", "mag", None, "Angstrom", "km / s", "[Sun]"]
+
+
+def test_writing_fits_holds_no_copy_of_the_table(frame, tmp_path, monkeypatch):
+    monkeypatch.setattr("varstar_dash.formats.fits_table._BATCH", 5000)
+    export(frame, "fits")  # loads astropy
+    large, path = frame.iloc[np.arange(300_000) % 3], tmp_path / "large.fits"
+    tracemalloc.start()
+    Export(large, {}, (), simulated=False).save(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < path.stat().st_size / 2
 
 
 def test_too_many_columns_for_fits_are_explained():

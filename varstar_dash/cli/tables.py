@@ -10,7 +10,7 @@ import click
 
 from varstar_dash.cli.common import TYPED_WORDS
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.saving import is_same_file, require_writable
+from varstar_dash.formats.saving import expanded, is_same_file, require_writable
 from varstar_dash.words import counted
 
 if TYPE_CHECKING:
@@ -40,8 +40,9 @@ def writes(parameter: str) -> Callable[[Command], Command]:
         @functools.wraps(command)
         def guarded(*args: object, **given: object) -> None:
             if isinstance(path := given[parameter], Path):
-                _spare_inputs(path, [value for name, value in given.items() if name != parameter])
-                require_writable(path.expanduser(), replace=may_replace())
+                others = given.keys() - {parameter, "name"}  # a collection's name is no path
+                _spare_inputs(path, [given[other] for other in others])
+                require_writable(expanded(path), replace=may_replace())
             command(*args, **given)
 
         if hasattr(command, "has_replace"):
@@ -67,7 +68,7 @@ def table_option(flag: str, help: str) -> Callable[[Command], Command]:
 
         _refuse_expanded_pattern(flag, path, ctx.meta.get(TYPED_WORDS, []))
         format_of(path)
-        return path.expanduser()
+        return expanded(path)
 
     kind = click.Path(dir_okay=False, path_type=Path)
     option = click.option(flag, type=kind, callback=checked, help=help)
@@ -107,7 +108,7 @@ def _spare_inputs(path: Path, values: list[object]) -> None:
                     f"Cannot write {path}: this command also uses that file, as {other}. "
                     "Choose another name."
                 )
-    if path.expanduser().resolve().is_relative_to(root().resolve()):
+    if expanded(path).resolve().is_relative_to(root().resolve()):
         raise VarstarError(f"Cannot write {path}: {root()} is for collections. Choose another.")
 
 

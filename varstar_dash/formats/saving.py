@@ -11,6 +11,11 @@ from uuid import uuid4
 from varstar_dash.errors import VarstarError
 
 
+def expanded(path: Path) -> Path:
+    """Expand `~` as a shell does, which leaves a name such as `~star.csv` alone."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def require_writable(path: Path, *, replace: bool) -> None:
     """Refuse a path that cannot be written, or is taken and not to be replaced."""
     folder = path.resolve().parent
@@ -25,7 +30,7 @@ def require_writable(path: Path, *, replace: bool) -> None:
 def is_same_file(one: Path, other: Path) -> bool:
     """Tell whether two paths lead to one file, which need not exist yet."""
     try:
-        one, other = one.expanduser().resolve(), other.expanduser().resolve()
+        one, other = expanded(one).resolve(), expanded(other).resolve()
         return one == other or one.samefile(other)
     except (OSError, RuntimeError):  # one of them is missing, or is no path at all
         return False

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -42,7 +42,7 @@ class Export:
     """
 
     frame: pd.DataFrame
-    parameters: Mapping[str, Any]
+    parameters: Mapping[str, object]
     citations: Sequence[str]
     simulated: bool
     stem: str = "table"
@@ -52,7 +52,7 @@ class Export:
     def of(
         cls,
         frame: pd.DataFrame,
-        parameters: Mapping[str, Any],
+        parameters: Mapping[str, object],
         *sources: "Manifest",
         stem: str = "table",
         units: Mapping[str, str] | None = None,
@@ -200,5 +200,5 @@ def _write_fits(file: BinaryIO, export: Export) -> None:
     write_fits_table(file, export.frame, export.units, cards)
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)

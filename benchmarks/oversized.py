@@ -142,6 +142,11 @@ def text_of(header: str, line: str, megabytes: int = 45) -> bytes:
     return gzip.compress((header + line * (megabytes * MB // len(line))).encode(), 1)
 
 
+def labelled(column: str) -> bytes:
+    rows = "".join(f"s{n // 2},{n % 999},{n % 7}\n" for n in range(1_800_000))
+    return gzip.compress(f"{column},time,mag\n{rows}".encode(), 1)
+
+
 GOOD_ROWS = "time mag\n" + "".join(f"{n}.5 {n % 7}\n" for n in range(99))
 FILES: dict[str, Callable[[], bytes]] = {
     "An ordinary light curve": lambda: csv(1000),
@@ -179,6 +184,9 @@ FILES: dict[str, Callable[[], bytes]] = {
     "FITS, 500,000 header cards": long_header,
     "Text, 900 columns": lambda: text_of("time,mag" + ",c" * 898 + "\n", "1," * 899 + "2\n"),
     "Text, 12 million cells": lambda: text_of("time,mag" + ",c" * 18 + "\n", "1," * 19 + "2\n", 24),
+    "Text, 900,000 bands": lambda: labelled("band"),
+    "Text, 900,000 stars": lambda: labelled("star"),
+    "Text, 1.8 million dates": lambda: text_of("date,mag\n", "13 Jan 2024 13:08:41,12\n"),
     "Text, one long line": lambda: text_of(GOOD_ROWS, "1 "),
     "Text, long comments": lambda: text_of("", "#" + "a " * 5000 + "\n"),
     "ECSV, an array of 20 million": lambda: text_of(

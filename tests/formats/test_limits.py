@@ -168,6 +168,13 @@ def test_a_parquet_footer_that_understates_its_pages_is_not_believed():
         read_table(("star", data), limits=SMALL)
 
 
+@pytest.mark.parametrize(("column", "count"), [("band", 201), ("star", 100_001)])
+def test_a_light_curve_file_holds_a_bounded_number_of_bands_and_stars(column, count):
+    text = f"{column},time,mag\n" + "".join(f"s{n // 2},{n},12\n" for n in range(2 * count))
+    with pytest.raises(VarstarError, match=f"has {count:,} {column}s in column"):
+        read_light_curve(("star", text.encode()))
+
+
 def test_columns_of_one_name_do_not_stop_a_light_curve():
     text = "time,mag,note,note\n" + "".join(f"{n},{n % 3},a,b\n" for n in range(9))
     assert read_light_curve(("star", text.encode())).columns[2:] == ("note (1)", "note (2)")

@@ -43,6 +43,7 @@ SAVED = {
     "tabs": FRAME.to_csv(index=False, sep="\t"),
     "aligned": FRAME.to_string(index=False),
     "CRLF and BOM": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "full-width digits": CLEAN.replace("5001.62", "５００１.６２"),
     "capitals": CLEAN.upper(),
     "blank rows": CLEAN.replace("\n", "\n\n"),
     "title": "Light curve of star 12\n" + CLEAN,

@@ -1,9 +1,11 @@
 """Ids and column names stay what the user wrote."""
 
+import io
 import tempfile
 from pathlib import Path
 
 import pytest
+from astropy.io import fits
 from astropy.table import MaskedColumn, Table
 
 from varstar_dash.formats.tables.cells import match_names, name_key
@@ -93,6 +95,14 @@ def test_units_come_with_the_columns(form):
     table = read(written(Table(columns, units={"period": "h", "plx": "mas"}), form))
     assert [table.unit(column) for column in table.columns] == ["", "h", "mas"]
     assert list(table.days("period")) == [0.5, 0.25]
+
+
+def test_a_blank_id_in_a_fits_table_of_text_is_not_zero():
+    ids = fits.Column("id", "I19", array=[5813181197970338561, 2222222222222222222])
+    buffer = io.BytesIO()
+    fits.TableHDU.from_columns([ids]).writeto(buffer)
+    table = read(buffer.getvalue().replace(b"2" * 19, b" " * 19))
+    assert list(table.text("id")) == ["5813181197970338561", ""]
 
 
 def test_brackets_in_a_name_are_not_always_a_unit():

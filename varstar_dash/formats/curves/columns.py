@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -13,7 +12,7 @@ from varstar_dash.errors import VarstarError
 from varstar_dash.formats.curves.surveys import Survey, is_among, surveys
 from varstar_dash.formats.tables.cells import Table, cased_key, column_key
 from varstar_dash.resources import data_toml
-from varstar_dash.words import listed
+from varstar_dash.words import listed, shorten
 
 NO_ERRORS = "none"
 """Given as the error column, it means that errors are not to be used."""
@@ -36,7 +35,7 @@ class Columns:
     rejected: tuple[str, ...] = ()  # columns that mark its bad points
 
 
-def aliases() -> dict[str, Any]:
+def aliases() -> dict[str, dict[str, list[str]]]:
     """Return the table of column names."""
     return data_toml("columns.toml")
 
@@ -152,8 +151,10 @@ def _surveys_brightness(table: Table, survey: Survey, chosen: str | None) -> str
     return own
 
 
-def find_labels(table: Table, survey: Survey, role: str, series: list[Columns]) -> str | None:
-    """Return the column that tells bands (`role` "band") or stars ("star") apart."""
+def find_labels(
+    table: Table, survey: Survey, role: str, series: list[Columns], most: int
+) -> str | None:
+    """Return the column that tells bands (`role` "band") or stars ("star") apart, up to `most`."""
     used = {name for one in series for name in (one.time, one.mag, one.err)}
     own = survey.star if role == "star" else ()
     candidates = [table.find(alias) for alias in (*own, *aliases()["light_curve"][role])]
@@ -165,10 +166,16 @@ def find_labels(table: Table, survey: Survey, role: str, series: list[Columns]) 
         candidates += [name for name in words if max(map(len, table.categories(name)[1])) > 3]
     for column in candidates:
         if column and column not in used:
-            values = table.categories(column)[1]
+            values = pc.unique(table.strings(column))
             # A column that differs in every row numbers the rows.
-            if values != [""] and (len(values) < len(table) or len(table) < 3):
-                return column
+            if values[:2].to_pylist() == [""] or len(values) == len(table) >= 3:
+                continue
+            if len(values) > most:
+                raise VarstarError(
+                    f"{table.name} has {len(values):,} {role}s in column {shorten(column)}, and "
+                    f"the limit for one file is {most:,}. Split the file, or rename that column."
+                )
+            return column
     return None
 
 

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -28,6 +27,7 @@ from varstar_dash.science.photometry import Photometry
 from varstar_dash.words import counted, listed, shorten
 
 FEWEST_POINTS = 5
+_MOST_BANDS, _MOST_STARS = 200, 100_000
 _ROUNDED_ID = r"\d[.,]\d+[eE]\+\d\d"
 _LONGEST_SPAN = 200_000  # days; no star has been measured for five centuries
 # Among bands that are about equally well observed, those with small errors and near OGLE's I.
@@ -64,7 +64,7 @@ class LightCurve:
         text += f", from columns {', '.join(used)}"
         return text + (f"; dropped: {_reasons(self.dropped)}." if self.dropped else ".")
 
-    def as_dict(self) -> dict[str, Any]:
+    def as_dict(self) -> dict[str, object]:
         """Return everything but the points, for JSON."""
         fields = {key: value for key, value in vars(self).items() if key != "photometry"}
         return {"points": len(self.photometry), **fields}
@@ -94,6 +94,8 @@ class CurveTable:
     def __init__(
         self,
         table: Table,
+        most_stars: int | None = None,
+        /,
         *,
         time: str | None = None,
         mag: str | None = None,
@@ -105,13 +107,15 @@ class CurveTable:
         series, self._notes = find_columns(table, survey, time=time, mag=mag, err=err)
         self._series = [read_points(table, survey, columns) for columns in series]
         self._usable = [points.usable for points in self._series]
-        self.star_column = star_column or find_labels(table, survey, "star", series)
+        self.star_column = star_column or find_labels(
+            table, survey, "star", series, most_stars or len(table)
+        )
         self.simulated = is_simulated(table)
         meta = table.meta
         self._star_codes, self._star_names = self._labels(
             self.star_column, meta.get("object") or meta.get("name")
         )
-        self._band_column = find_labels(table, survey, "band", series)
+        self._band_column = find_labels(table, survey, "band", series, _MOST_BANDS)
         self._band_codes, bands = self._labels(
             self._band_column, meta.get("filter") or meta.get("telescop")
         )
@@ -123,7 +127,7 @@ class CurveTable:
         """Read a file, with the `time`, `mag` and `err` columns if they are given."""
         chosen = [*filter(None, columns.values())]
         table = read_table(source, expect=known_names() + chosen, only=needed_names(chosen))
-        return cls(table, **columns)
+        return cls(table, _MOST_STARS, **columns)
 
     def _labels(self, column: str | None, default: str | None) -> tuple[np.ndarray, list[str]]:
         if column is None:
@@ -159,14 +163,16 @@ class CurveTable:
         return _ranked(dict(zip(self._star_names, counts.tolist(), strict=True)))
 
     @cached_property
-    def _rows(self) -> dict[str, np.ndarray]:
+    def _index(self) -> tuple[dict[str, int], np.ndarray, np.ndarray]:
+        """Each star's number, the rows in order of star, and where each star's rows start."""
         order = np.argsort(self._star_codes, kind="stable").astype(np.int32)
-        ends = np.cumsum(np.bincount(self._star_codes))[:-1]
-        return dict(zip(self._star_names, np.split(order, ends), strict=True))
+        starts = np.r_[0, np.cumsum(np.bincount(self._star_codes))]
+        return {star: n for n, star in enumerate(self._star_names)}, order, starts
 
     def _by_band(self, star: str) -> dict[str, tuple[int, np.ndarray]]:
         """Return the series and the rows of each of a star's bands."""
-        rows = self._rows[star]
+        numbers, order, starts = self._index
+        rows = order[starts[numbers[star]] : starts[numbers[star] + 1]]
         if self._series[0].columns.band:
             return {str(one.columns.band): (n, rows) for n, one in enumerate(self._series)}
         codes = self._band_codes[rows]

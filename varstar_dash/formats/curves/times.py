@@ -10,6 +10,7 @@ from varstar_dash.formats.curves.columns import aliases
 from varstar_dash.formats.curves.surveys import Survey, is_among
 from varstar_dash.formats.tables.cells import NUMBER, OFFSET, Table, column_key
 from varstar_dash.formats.tables.dates import julian_dates
+from varstar_dash.resources import data_toml
 from varstar_dash.words import shorten
 
 _PLAUSIBLE = 2_378_000, 2_500_000  # Julian dates, from 1800 to 2130
@@ -35,10 +36,11 @@ def read_times(table: Table, column: str) -> np.ndarray:
 def time_offset(table: Table, survey: Survey, column: str, time: np.ndarray) -> float | None:
     """Return what must be added to `time` to give Julian dates, if the file or its survey says."""
     in_header = [table.meta.get(key, "") for key in ("bjdrefi", "timeorigin")]
+    by_name = data_toml("columns.toml")["offsets"].items()
     offsets = [
         0.0,
         *(found[1] for found in OFFSET.finditer(f"{column} {table.unit(column)}")),
-        *(days for name, days in aliases()["offsets"].items() if name in column_key(column)),
+        *(days for name, days in by_name if name in column_key(column)),
         *(value for value in in_header if re.fullmatch(NUMBER, value)),
         *([survey.offset] if survey.offset and is_among(column, survey.time) else []),
     ]

@@ -207,9 +207,10 @@ class Table:
         try:
             numbers = cells.cast(pa.float64(), safe=False)
         except pa.ArrowInvalid:
+            if not pc.all(pc.string_is_ascii(cells)).as_py():  # full-width digits, typeset minus
+                cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-")
             if self._has_decimal_comma(cells):
                 cells = pc.replace_substring(cells, ",", ".")
-            cells = pc.replace_substring(cells, "−", "-")
             readable = pc.match_substring_regex(cells, f"^{NUMBER}$")
             wrong = pc.match_substring_regex(cells, _GROUPED)
             if strict:

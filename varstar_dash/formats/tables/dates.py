@@ -20,6 +20,7 @@ _FORMS = (
     rf"^(?P<month>{_MONTH}) (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{{4}}){_REST}",
     rf"^(?P<day>\d\d?)[-/.](?P<month>\d\d?)[-/.](?P<year>\d{{4}}){_REST}",  # or month first
 )
+_MOST_DATES = 300_000  # in other forms than ISO's, which are slow to read
 _ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d[-+:.\dZ]*)?"
 
 
@@ -32,6 +33,11 @@ def julian_dates(cells: pa.ChunkedArray, where: Callable[[int], str]) -> np.ndar
     """Convert a column of dates, with NaN for anything else. `where` names a row in a message."""
     if pc.all(pc.match_substring_regex(cells, f"^(?:{_ISO})?$")).as_py():
         return _from_iso(cells)
+    if len(cells) > _MOST_DATES:
+        raise VarstarError(
+            f"{where(_MOST_DATES)}: more than {_MOST_DATES:,} dates must all be written like "
+            "2024-01-31T22:15:00, or as Julian dates."
+        )
     days = np.full(len(cells), np.nan)
     for form in _FORMS:
         found = pc.extract_regex(pc.utf8_lower(cells), form)

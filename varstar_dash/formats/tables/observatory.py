@@ -26,7 +26,13 @@ def read_fits_table(name: str, data: bytes, expect: Collection[str], limits: Lim
         hdu = max(tables, key=lambda hdu: _known(hdu.columns.names, expect))
         check_table(name, hdu, data, limits)
         units = {column.name: column.unit or "" for column in hdu.columns}
-        return _from_astropy(name, AstropyTable.read(hdu), units, {**file[0].header, **hdu.header})
+        table = AstropyTable.read(hdu)
+        if isinstance(hdu, fits.TableHDU):  # astropy reads a blank integer as 0
+            written = np.asarray(hdu.data)
+            for title, field in zip(table.colnames, written.dtype.names or (), strict=True):
+                blank = np.char.strip(written[field]) == b""
+                table[title] = np.ma.masked_where(blank, table[title])
+        return _from_astropy(name, table, units, {**file[0].header, **hdu.header})
 
 
 def read_votable(name: str, data: bytes, expect: Collection[str], limits: Limits) -> Table:

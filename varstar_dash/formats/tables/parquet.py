@@ -42,8 +42,7 @@ def read_parquet(name: str, data: bytes, only: Collection[str] | None, limits: L
     }
     units = {}
     if 0 < len(described := meta.get("tablemetayaml", "")) < LONGEST_YAML:  # written by astropy
-        fields = read_yaml(described.split("\n"))["datatype"]
-        units = {field["name"]: str(field.get("unit", "")) for field in fields}
+        units = read_yaml(described.split("\n")).units
     cells = _masked(file.reader.read_all(needed, use_threads=False))
     return Table(name, cells, units=units, meta=meta, unread=tuple(dict.fromkeys(unread)))
 

@@ -25,6 +25,7 @@ from varstar_dash.formats.tables.layout import (
 )
 
 _SETTING = re.compile(r"#+\s*(\w+)\s*[=:]\s*(.+)")
+_MOST_STRAYS = 20_000
 _CHUNK_CELLS = 200_000  # held as Python strings at once
 
 
@@ -43,7 +44,7 @@ def read_text_table(name: str, data: bytes, expect: Collection[str], limits: Lim
     if described := find_description(text):
         return read_byte_by_byte(name, text, described, limits)
     if text.startswith("# %ECSV"):
-        layout, meta, arrays = read_ecsv_header(name, text)
+        layout, (_, arrays, meta, _) = read_ecsv_header(name, text)
     else:
         head = first_lines(name, text)
         layout, arrays = find_layout(name, head, expect), []
@@ -107,7 +108,9 @@ def _without_stray_quotes(body: bytes, layout: Layout) -> bytes:
             return line[0]
         return stray.sub(lambda cell: b'"%b"' % cell[0].replace(b'"', b'""'), line[0])
 
-    return re.sub(rb'(?m)^[^"\n]++"(?:[^"\n]*+"[^"\n]*+")*+[^"\n]*+$', mend, body)
+    return re.sub(
+        rb'(?m)^[^"\n]++"(?:[^"\n]*+"[^"\n]*+")*+[^"\n]*+$', mend, body, count=_MOST_STRAYS
+    )
 
 
 def _columns(name: str, body: bytes, layout: Layout) -> list[pa.ChunkedArray]:

@@ -20,6 +20,10 @@ os.environ["VARSTAR_HOME"] = str(HOME)
 _RECIPES = {
     "ogle": ("import", "ogle", REAL_DATA / "ogle"),
     "sdss": ("import", "spectra", REAL_DATA / "sdss" / "spectra.tar.gz"),
+    "catalina": (
+        *("import", "curves", REAL_DATA / "surveys" / "catalina" / "stars.csv"),
+        *("--photometry", REAL_DATA / "surveys" / "catalina" / "points.parquet"),
+    ),
     "paper": ("demo", "--scale", "paper"),
 }
 

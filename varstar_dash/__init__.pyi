@@ -15,6 +15,8 @@ from .analysis.identify.files import results_table as results_table
 from .analysis.identify.reference import train_reference as train_reference
 from .analysis.shapes.analysis import Analysis as Analysis
 from .analysis.shapes.analysis import analyse as analyse
+from .analysis.shapes.comparison import compare as compare
+from .analysis.shapes.correlations import correlations as correlations
 from .analysis.spectra.sparse import sparse as sparse
 from .analysis.star import open_star as open_star
 from .errors import VarstarError as VarstarError

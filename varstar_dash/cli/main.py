@@ -27,6 +27,8 @@ _COMMANDS = {
     "oddest": "discovery:oddest",
     "misfits": "discovery:misfits",
     "nearest": "discovery:nearest",
+    "compare": "compare:compare",
+    "correlations": "compare:correlations",
     "breaks": "breaks:breaks",
     "sparse": "sparse:sparse",
     "identify": "identify:identify",

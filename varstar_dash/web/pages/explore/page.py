@@ -5,6 +5,7 @@ from dash import Dash, html
 from varstar_dash.analysis.cepheids.luminosity import parse_moduli
 from varstar_dash.web.page import Page
 from varstar_dash.web.pages.explore.added import columns_button, register_added
+from varstar_dash.web.pages.explore.comparison import comparison_tab, register_comparison
 from varstar_dash.web.pages.explore.diagnostics import diagnostics_tab, register_diagnostics
 from varstar_dash.web.pages.explore.export import exported
 from varstar_dash.web.pages.explore.menus import register_menus
@@ -54,6 +55,7 @@ def layout(view: View) -> html.Div:
         "stars": ("Stars", stars_tab(view)),
         "diagnostics": ("Diagnostics", diagnostics_tab()),
         "relations": ("Period–luminosity fits", relations_tab(view)),
+        "compare": ("Compare", comparison_tab(view)),
     }
     centre = [
         html.Div(first_row, className="toolbar"),
@@ -78,6 +80,7 @@ def register(app: Dash) -> None:
         register_stars,
         register_diagnostics,
         register_relations,
+        register_comparison,
     ):
         part(app)
     register_inspector(app, FORM, FIT, lambda view, star: fitted(view), after=["plots"])

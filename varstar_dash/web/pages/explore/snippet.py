@@ -1,6 +1,7 @@
 """The Python that gives the numbers on the page."""
 
 from varstar_dash.analysis.cepheids.luminosity import parse_moduli
+from varstar_dash.web.pages.explore.comparison import comparison_lines
 from varstar_dash.web.pages.explore.diagnostics import agreements
 from varstar_dash.web.pages.explore.planes import column_of
 from varstar_dash.web.pages.explore.stars import RANKED, RANKINGS
@@ -19,6 +20,8 @@ def snippet(view: View) -> str:
     stars = "sample & lasso" if view.lasso else "sample"
     if view.tab == "diagnostics":
         lines += ["print(result.crosstab)", "print(result.distortion())"]
+    elif view.tab == "compare":
+        lines += comparison_lines(view)
     elif view.tab == "relations":
         options = arguments(moduli=_moduli(view.moduli), all_classes=view.all_classes or None)
         call = ", ".join(

@@ -40,7 +40,10 @@ class View(Fit):
     band: Formula = AUTO
     tool: Literal["zoom", "lasso", "box"] = "zoom"
     lasso: str = ""
-    tab: Literal["stars", "diagnostics", "relations"] = "stars"
+    tab: Literal["stars", "diagnostics", "relations", "compare"] = "stars"
+    by: Formula = ""
+    first: Name = ""
+    second: Name = ""
     ranking: Literal["all", "odd", "misfit"] = "all"
     sort: Formula = ""
     descending: bool = False
@@ -54,13 +57,15 @@ AXES = tuple(f"{axis}{plot}" for plot in PLOTS for axis in "xy")
 ZOOMS = tuple(f"zoom{plot}" for plot in PLOTS)
 
 
+GROUPING = ("by", "first", "second")
 NAMING_COLUMNS = (*AXES, "colour", "sort", "band", "features")
 
 FORM = Form(
     "explore",
     View,
     resets={
-        "collection": (*NARROWING, *NAMING_COLUMNS, *ZOOMS, "lasso", "star", "page"),
+        "collection": (*NARROWING, *NAMING_COLUMNS, *ZOOMS, *GROUPING, "lasso", "star", "page"),
+        "by": ("first", "second"),
         **dict.fromkeys(("method", "components", "standardise", "seed", "moduli"), ZOOMS),
         **dict.fromkeys(NARROWING, (*ZOOMS, "page")),
         **{f"{axis}{plot}": (f"zoom{plot}",) for axis in "xy" for plot in PLOTS},

@@ -1,0 +1,1 @@
+"""Whether shape differs between two groups, or follows a number, at equal period."""

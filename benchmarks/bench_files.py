@@ -26,7 +26,19 @@ def rows() -> Iterator[Row]:
     [ours] = median_times(lambda: vd.read_light_curve(largest), repeats=1)
     yield Row(f"Read a light curve of {ONE_FILE.rows:,} points", ours)
 
+    for survey in "stripe82", "catalina":
+        files = [REAL_DATA / "surveys" / survey / name for name in ("stars.csv", "points.parquet")]
+        [ours] = median_times(
+            lambda files=files: vd.import_curves(*files, name="bench-export", replace=True)
+        )
+        yield Row(f"Import {survey} from a catalogue and a long table", ours)
+
     ogle = collection("ogle")
+    [ours] = median_times(
+        lambda: vd.combine([ogle, "bench-export"], name="bench-both", replace=True)
+    )
+    remove("bench-both")
+    yield Row("Combine catalina with the OGLE stars", ours)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "ogle.parquet"
         exporting, importing = median_times(

@@ -76,9 +76,13 @@ def read_catalogue(table: Table, *, leave: Collection[str] = ()) -> Catalogue:
 
 
 def _named(table: Table) -> Table:
-    """Number the columns that repeat a header, and drop nameless padding and row numbers."""
+    """Number the columns that repeat a header, and drop padding, row numbers and raw bytes."""
     kept: dict[str, int] = {}
+    unread = list(table.unread)
     for position, header in enumerate(table.columns):
+        if _holds_bytes(table.cells.column(position)):
+            unread.append(header)
+            continue
         if header == str(position + 1) or header.startswith(("Unnamed: ", "__index_level_")):
             cells = table.cells.column(position).cast(pa.string()).fill_null("")
             is_index = position == 0 or header.startswith("__")
@@ -87,7 +91,17 @@ def _named(table: Table) -> Table:
         numbered = (f"{header}_{number}" for number in count(2))
         free = (name for name in numbered if name not in kept and name not in table.columns)
         kept[next(free) if header in kept else header] = position
-    return replace(table, cells=table.cells.select(list(kept.values())).rename_columns(list(kept)))
+    cells = table.cells.select(list(kept.values())).rename_columns(list(kept))
+    return replace(table, cells=cells, unread=tuple(unread))
+
+
+def _holds_bytes(cells: pa.ChunkedArray) -> bool:
+    try:
+        if not pa.types.is_primitive(cells.type):
+            cells.cast(pa.string())
+    except pa.ArrowException:
+        return True
+    return False
 
 
 def read_positions(table: Table) -> tuple[np.ndarray, np.ndarray] | None:

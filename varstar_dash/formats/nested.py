@@ -81,10 +81,11 @@ class NestedFile:
         found = cls(path)
         return found if found.nested else None
 
-    def stars(self) -> Table:
-        """Return the plain columns."""
+    def stars(self, *, is_photometry: bool = True) -> Table:
+        """Return the plain columns. Unless it `is_photometry`, the others go unread."""
+        unread = () if is_photometry else tuple(self.nested)
         with self._reading():
-            return Table(self.path.name, self._file.read(self._plain))
+            return Table(self.path.name, self._file.read(self._plain), unread=unread)
 
     def batches(self, id_column: str) -> Iterator[pa.Table]:
         """Yield the id and the nested columns of some stars at a time."""

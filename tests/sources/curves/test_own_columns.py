@@ -45,6 +45,25 @@ def test_own_columns_keep_their_names_values_types_and_units(build):
     assert collection.manifest.format == 1
 
 
+def test_long_ids_that_were_given_a_point_stay_exact(build):
+    assert values(build(STARS.assign(gaia=[f"{star}.0" for star in GAIA])), "gaia") == GAIA
+
+
+def test_the_report_points_at_the_cell_that_makes_a_column_text(build):
+    collection = build(STARS.assign(feh=[-1.5, "<-2", *[-0.5] * 6], gaia=GAIA))
+    assert values(collection, "feh")[:2] == ["-1.5", "<-2"]
+    assert "feh (stars.csv, line 3)" in collection.manifest.provenance.values()
+
+
+def test_arrays_and_raw_bytes_are_named_as_not_kept(empty_home, tmp_path):
+    stars = STARS.assign(apertures=[[1, 2]] * 8, stamp=b"\xff\0", ratio=[np.inf, *[0.5] * 7])
+    stars.to_parquet(tmp_path / "stars.parquet")
+    LONG.to_parquet(tmp_path / "points.parquet")
+    collection = vd.import_curves(tmp_path / "stars.parquet", tmp_path / "points.parquet", name="a")
+    assert "apertures, stamp" in collection.manifest.provenance.values()
+    assert values(collection, "ratio")[:2] == [None, 0.5]
+
+
 def test_the_content_id_follows_own_values_and_units(build):
     stars = STARS.assign(**OWN)
     others = [

@@ -19,8 +19,9 @@ def typed_column(table: Table, column: str) -> pd.Series:
     """Return floats, nullable integers or booleans, or else text. Long integers are text."""
     cells = table.cells[column]
     if pa.types.is_floating(cells.type):
-        return cells.to_pandas()
-    text = table.strings(column)
+        return pc.if_else(pc.is_finite(cells), cells, None).to_pandas()
+    # A long id stays one where a program has written 12 as 12.0.
+    text = pc.replace_substring_regex(table.strings(column), r"^([0-9]{16,})\.0$", r"\1")
     lower = pc.utf8_lower(text)
     given = pc.if_else(pc.is_in(lower, pa.array(MISSING)), None, text)
     if pc.all(pc.is_in(lower, pa.array(_FLAGS + MISSING))).as_py() and given.null_count < len(

@@ -63,7 +63,7 @@ def import_curves(
 
     progress("Reading the tables", 0, 1)
     if nested := NestedFile.at(table_path):
-        table = nested.stars()
+        table = nested.stars(is_photometry=path == table_path)
     else:
         expected = catalogue_names() + known_names() if path == table_path else catalogue_names()
         table = read_table(table_path, expect=expected, limits=MANY_STARS)

@@ -3,7 +3,9 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from varstar_dash.formats.tables.cells import Table
+import pandas as pd
+
+from varstar_dash.formats.tables.cells import COMMA_NUMBER, NUMBER, Table
 from varstar_dash.formats.tables.typed import typed_column
 from varstar_dash.sources.curves.means import find_means, mean_magnitudes
 from varstar_dash.sources.pipeline.star_table import OwnColumns, mean_column, measured_columns
@@ -31,7 +33,7 @@ def own_columns(
 
     own: OwnColumns = {}
     bands = {header: band for band, header in means.items()}
-    names, renamed = {*taken, *means, *photometry}, []
+    names, renamed, spoilt = {*taken, *means, *photometry}, [], []
     for header in table.columns:
         if band := bands.get(header):
             own[replace(mean_column(band), origin="catalogue")] = mean_magnitudes(table, header)
@@ -43,8 +45,11 @@ def own_columns(
             renamed.append(f"{header} is {name}")
         names.add(name)
         values = typed_column(table, header)
+        column = described(name, values, unit=table.unit(header))
+        if column.kind == "text" and (row := _stray_word(values)) is not None:
+            spoilt.append(f"{header} ({table.where(row)})")
         # A band's column can still be called by its header, but menus list only the band.
-        own[replace(described(name, values, unit=table.unit(header)), offered=not band)] = values
+        own[replace(column, offered=not band)] = values
 
     notes = {
         "Mean magnitudes from the catalogue": [
@@ -52,7 +57,15 @@ def own_columns(
         ],
         "Own columns": [header for header in table.columns if header not in bands],
         "Columns renamed, as the name is taken": renamed,
+        "Columns kept as text, as a cell is not a number": spoilt,
         "Columns measured again": again,
-        "Columns not kept, as they have several values a star": list(table.unread),
+        "Columns not kept, as they are not one number or text a star": list(table.unread),
     }
     return own, {label: listed(names) for label, names in notes.items() if names}
+
+
+def _stray_word(text: pd.Series) -> int | None:
+    """Return the first row that is no number, where most are."""
+    given = text.dropna().astype("str")
+    is_number = given.str.fullmatch(f"{NUMBER}|{COMMA_NUMBER}")
+    return int(is_number.idxmin()) if 0.5 < is_number.mean() < 1 else None

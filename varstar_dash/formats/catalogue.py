@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -69,30 +68,25 @@ def read_catalogue(table: Table, *, leave: Collection[str] = ()) -> Catalogue:
     stars = stars.reindex(columns=stars.columns.union(["period", "epoch"], sort=False))
     if "epoch_measured" in stars:
         stars["epoch"] = stars["epoch"].mask(stars.pop("epoch_measured"))
-    rest = _named(table).without(columns.values())
+    rest = _rest(table, columns.values())
     if (rows := _each_once(stars, rest)) is not None:
         stars, rest = stars.iloc[rows].reset_index(drop=True), rest.take(rows)
     return Catalogue(stars, columns["id"], notes, rest)
 
 
-def _named(table: Table) -> Table:
-    """Number the columns that repeat a header, and drop padding, row numbers and raw bytes."""
-    kept: dict[str, int] = {}
-    unread = list(table.unread)
-    for position, header in enumerate(table.columns):
-        if _holds_bytes(table.cells.column(position)):
+def _rest(table: Table, used: Collection[str]) -> Table:
+    """Drop the `used` columns, nameless padding and row numbers. Raw bytes go unread."""
+    dropped, unread = [*used], []
+    for position, (header, cells) in enumerate(
+        zip(table.columns, table.cells.columns, strict=True)
+    ):
+        if _holds_bytes(cells):
             unread.append(header)
-            continue
-        if header == str(position + 1) or header.startswith(("Unnamed: ", "__index_level_")):
-            cells = table.cells.column(position).cast(pa.string()).fill_null("")
-            is_index = position == 0 or header.startswith("__")
-            if pc.all(pc.match_substring_regex(cells, r"^\d*$" if is_index else "^$")).as_py():
-                continue
-        numbered = (f"{header}_{number}" for number in count(2))
-        free = (name for name in numbered if name not in kept and name not in table.columns)
-        kept[next(free) if header in kept else header] = position
-    cells = table.cells.select(list(kept.values())).rename_columns(list(kept))
-    return replace(table, cells=cells, unread=tuple(unread))
+        elif header == str(position + 1) or header.startswith(("Unnamed: ", "__index_level_")):
+            pattern = r"^\d*$" if position == 0 or header.startswith("__") else "^$"
+            if pc.all(pc.match_substring_regex(table.strings(header), pattern)).as_py():
+                dropped.append(header)
+    return replace(table.without(dropped + unread), unread=(*table.unread, *unread))
 
 
 def _holds_bytes(cells: pa.ChunkedArray) -> bool:

@@ -86,9 +86,16 @@ def test_a_taken_name_gets_a_number_and_the_report_says_so(build):
     collection = build(stars.to_csv(index=False).replace(",b\n", ",a\n", 1), in_bands("g", "z"))
     found = {
         name: collection.column(name)[0]
-        for name in ("amplitude_2", "pc1_2", "z_2", "z_3", "a", "a_2")
+        for name in ("amplitude_2", "pc1_2", "z_2", "z_3", "a (1)", "a (2)")
     }
-    assert found == {"amplitude_2": 0.7, "pc1_2": "x", "z_2": 1.5, "z_3": 0.02, "a": 1, "a_2": 2}
+    assert found == {
+        "amplitude_2": 0.7,
+        "pc1_2": "x",
+        "z_2": 1.5,
+        "z_3": 0.02,
+        "a (1)": 1,
+        "a (2)": 2,
+    }
     assert collection.column("z").between(15.5, 16.5).all()
     assert "z is z_3" in collection.manifest.provenance["Columns renamed, as the name is taken"]
 

@@ -65,6 +65,11 @@ def test_the_classes_beyond_ogles_seven_stand_apart_with_any_colour_vision():
             assert np.linalg.norm(seen[pair[0]] - seen[pair[1]], axis=1).min() > 15, pair
 
 
+def test_a_catalogues_own_class_does_not_take_the_colour_of_an_absent_one():
+    given = colours(["RRab", "Mira|SR", "other"])
+    assert {given["Mira|SR"], given["other"]}.isdisjoint(colours([*CLASSES, UNKNOWN]).values())
+
+
 def test_adding_a_class_touches_no_python(tmp_path):
     for folder in ("varstar_dash", "data"):
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("*.nb?"))

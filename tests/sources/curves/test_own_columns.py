@@ -42,6 +42,7 @@ def test_own_columns_keep_their_names_values_types_and_units(build):
         "kpc",
     )
     assert len(collection.select(where="`[Fe/H]` < -1 and not blended")) == 2
+    assert collection.columns["d (kpc)"].title == "d (kpc)"
     assert collection.manifest.format == 1
 
 

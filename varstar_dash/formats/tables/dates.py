@@ -26,7 +26,8 @@ _ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d[-+:.\dZ]*)?"
 
 def holds_dates(cells: list[str]) -> bool:
     """Tell whether a column that starts with `cells` is one of calendar dates."""
-    return any(re.match(form, cell[:60].lower()) for cell in cells for form in _FORMS)
+    words = (cell for cell in cells if not cell.replace(".", "", 1).isdecimal())  # most are numbers
+    return any(re.match(form, cell[:60].lower()) for cell in words for form in _FORMS)
 
 
 def julian_dates(cells: pa.ChunkedArray, where: Callable[[int], str]) -> np.ndarray:

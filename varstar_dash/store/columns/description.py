@@ -57,9 +57,10 @@ class Column:
 
     def __post_init__(self) -> None:
         label = self.label or (f"{self.name} (simulated)" if self.simulated else self.name)
+        shows_unit = not self.unit or label.endswith((f"({self.unit})", f"[{self.unit}]"))
         filled = {
             "label": label,
-            "title": self.title or (f"{label} ({self.unit})" if self.unit else label),
+            "title": self.title or (label if shows_unit else f"{label} ({self.unit})"),
             "needs": self.needs or label,
             "reverse": self.reverse or self.kind == "magnitude",
         }

@@ -36,6 +36,8 @@ def colours(names: Sequence[str]) -> dict[str, str]:
     """Give each name a colour. Pass all of a collection's names, so that none changes colour."""
     taken = {_FIXED[name] for name in names if name in _FIXED}
     free = [colour for colour in SERIES if colour not in taken]
+    if STAR_CLASSES.keys() & names:  # a catalogue's own class must not pass for one of ours
+        free.sort(key=lambda colour: colour in _FIXED.values())
     others = [name for name in names if name not in _FIXED]
     given = {name: free[index % len(free)] for index, name in enumerate(others)}
     return {name: _FIXED.get(name) or given[name] for name in names}

@@ -1,11 +1,10 @@
-/* The ρ slider. Every step of each path is in the browser, so a drag asks the server nothing. */
+/* The ρ slider. Every stop on its track is in the browser, so a drag asks the server nothing. */
 (() => {
-  const LAST = 100; // step
   const TYPES = { f4: Float32Array, u2: Uint16Array, i2: Int16Array };
   const byId = (name) => document.getElementById(`spectra-${name}`);
   const percent = (share, digits) => `${(100 * share).toFixed(digits)}%`;
   const yAxis = (row) => `yaxis${row ? row + 1 : ""}`;
-  let state = null; // the fit on show, with `steps` (one a component) and `moved` (an index, or null)
+  let state = null; // the track from `slider.py`, and the `place` on it that is on show
 
   const decode = ({ dtype, bdata }) =>
     new TYPES[dtype](Uint8Array.from(atob(bdata), (letter) => letter.charCodeAt(0)).buffer);
@@ -26,14 +25,18 @@
     return { ...paths, source: paths, axis: decode(paths.axis), components };
   }
 
+  /** Where a component's values for this place are, in its arrays. */
+  const rowOf = ({ rows }) => rows[state.place];
+
   /** A trace with each run of zeros cut down to its two ends. */
-  function trace({ starts, pixels, levels }, step) {
+  function trace(path) {
+    const [{ starts, pixels, levels }, row] = [path, rowOf(path)];
     const [x, y] = [[], []];
     let next = 0;
     const zerosUpTo = (end) => {
       if (next < end) x.push(state.axis[next], state.axis[end - 1]), y.push(0, 0);
     };
-    for (let at = starts[step]; at < starts[step + 1]; at++) {
+    for (let at = starts[row]; at < starts[row + 1]; at++) {
       zerosUpTo(pixels[at]);
       x.push(state.axis[pixels[at]]);
       y.push(levels[at] / state.levels);
@@ -45,7 +48,7 @@
 
   const eigenPlot = () => {
     const plot = byId("eigenspectra").querySelector(".js-plotly-plot");
-    return plot?._fullData?.length === 6 ? plot : null;
+    return window.varstar.plotly.isDrawn(plot) && plot.data.length === 6 ? plot : null;
   };
 
   /** While the slider is held, rewrite the outlines alone: a redraw by Plotly takes several frames. */
@@ -53,35 +56,38 @@
     const plot = eigenPlot();
     if (!plot) return;
     state.components.forEach((path, index) => {
-      const { x, y } = Object.assign(plot.data[3 + index], trace(path, state.steps[index]), { meta: -1 });
+      const { x, y } = Object.assign(plot.data[3 + index], trace(path), { meta: "" });
       const [across, up] = window.varstar.plotly.axes(plot, plot.data[3 + index]);
       const points = x.map((_, i) => `${across.pixel(x[i])},${up.pixel(y[i])}`);
       plot.querySelector(`.trace${window.varstar.plotly.traces(plot)[3 + index].uid} .js-line`)?.setAttribute("d", `M${points.join("L")}`);
     });
   }
 
-  /** Hand the traces to Plotly, so that zooming and hovering use them too. `meta` is a trace's step. */
+  /** Hand the traces to Plotly, so that zooming and hovering use them too. `meta` has the steps drawn. */
   function drawTraces() {
     const plot = eigenPlot();
-    if (!plot || !state || state.steps.every((step, index) => plot.data[3 + index].meta === step)) return;
-    const traces = state.components.map((path, index) => trace(path, state.steps[index]));
-    Plotly.restyle(plot, { x: traces.map(({ x }) => x), y: traces.map(({ y }) => y), meta: state.steps }, [3, 4, 5]);
+    const meta = state?.stops[state.place].join();
+    if (!plot || !state || plot.data[3].meta === meta) return;
+    const traces = state.components.map(trace);
+    Plotly.restyle(plot, { x: traces.map(({ x }) => x), y: traces.map(({ y }) => y), meta }, [3, 4, 5]);
   }
 
+  const sparsityOf = (path) => (1 - path.nonzero[rowOf(path)] / state.axis.length).toFixed(3);
+  const isOptimal = (steps) => steps.every((step, index) => step === state.components[index].optimum);
+
   function drawReadout() {
-    // A share is what a vector adds to the earlier optima, not to the earlier vectors in view.
-    const overlaps = (index) => state.components.slice(0, index).some((path, i) => state.steps[i] !== path.optimum);
-    byId("readout").classList.toggle("overlapping", overlaps(state.components.length - 1));
+    const steps = state.stops[state.place];
     const rows = state.components.map((path, index) => {
-      const step = state.steps[index];
+      const row = rowOf(path);
       const values = {
-        ρ: path.rho[step].toExponential(2),
-        sparsity: (1 - path.nonzero[step] / state.axis.length).toFixed(3),
-        "non-zero": path.nonzero[step].toLocaleString("en"),
-        [overlaps(index) ? "variance*" : "variance"]: percent(path.explained[step], 1),
+        ρ: path.rho[row].toExponential(2),
+        sparsity: sparsityOf(path),
+        "non-zero": path.nonzero[row].toLocaleString("en"),
+        variance: percent(path.explained[row], 1),
         "PCA's": percent(path.pca, 1),
       };
-      const where = !path.converged[step] ? "unconverged" : step === path.optimum ? path.best : `step ${step}`;
+      const optimal = isOptimal(steps.slice(0, index + 1));
+      const where = !path.converged[row] ? "unconverged" : optimal ? path.best : `step ${steps[index]}`;
       const name = element("b", { className: "key", style: `--swatch: ${path.colour}` }, [path.name]);
       const cells = Object.entries(values).flatMap(([label, value]) => [element("span", {}, [label]), value]);
       return element("div", {}, [name, element("span", { className: "where" }, [where]), ...cells]);
@@ -97,7 +103,7 @@
         !share ? "" : share < 0.005 ? "<1%" : percent(share, 0),
       ]);
     const rows = state.features.flatMap((name, feature) => {
-      const shares = state.components.map((path, index) => path.shares[state.steps[index] * count + feature]);
+      const shares = state.components.map((path) => path.shares[rowOf(path) * count + feature]);
       return shares.some(Boolean) ? [row("td", name, shares.map((share, i) => bar(share, state.components[i])))] : [];
     });
     const head = row("th", state.feature, state.components.map(({ name }) => element("th", {}, [name])));
@@ -121,34 +127,25 @@
   }
 
   function drawNumbers() {
-    const { components, steps } = state;
+    const { components, moved, place, places } = state;
+    const rho = (path) => path.rho[rowOf(path)];
     drawReadout();
     drawFeatures();
-    drawCursors("sparsity", components.map((path, i) => [path.rho[steps[i]], path.height[steps[i]], "yaxis"]));
-    drawCursors("survival", steps.map((step, i) => [null, step, yAxis(i)]));
-    const sparsity = steps.map((step, i) => (1 - components[i].nonzero[step] / state.axis.length).toFixed(3));
-    slider().ariaValueText = `sparsity ${sparsity.join(", ")}`;
+    drawCursors("sparsity", components.map((path) => [rho(components[moved] ?? path), path.height[rowOf(path)], "yaxis"]));
+    drawCursors("survival", place < places ? components.map((_, i) => [null, place, yAxis(i)]) : []);
+    slider().ariaValueText = `sparsity ${components.map(sparsityOf).join(", ")}`;
   }
 
-  // Moved together, the components run from their first step at 0, through each one's optimum at
-  // 100, to their last at 200.
-  const stepAt = ({ optimum }, place) =>
-    Math.round(place <= LAST ? (optimum * place) / LAST : optimum + ((LAST - optimum) * (place - LAST)) / LAST);
-  const placeOf = ({ optimum }, step) =>
-    step === optimum ? LAST : Math.round(LAST * (step < optimum ? step / optimum : 1 + (step - optimum) / (LAST - optimum)));
-  const together = (place) => state.components.map((path) => stepAt(path, place));
-
-  /** The place of the slider that comes nearest to the steps. */
-  function nearestPlace() {
-    const miss = (place) => together(place).reduce((sum, step, i) => sum + Math.abs(step - state.steps[i]), 0);
-    const places = [LAST, ...Array(2 * LAST + 1).keys()];
-    const [current, best] = [slider().valueAsNumber, places.reduce((a, b) => (miss(b) < miss(a) ? b : a))];
-    return state.dragged && miss(current) === 0 ? current : best;
+  /** The place among the first `count` that comes nearest to `steps`. Of equals, `preferred`. */
+  function nearestPlace(steps, count, preferred) {
+    const miss = (place) => state.stops[place].reduce((sum, step, i) => sum + Math.abs(step - steps[i]), 0);
+    const place = [Math.min(preferred, count - 1), ...Array(count).keys()].reduce((a, b) => (miss(b) < miss(a) ? b : a));
+    return { place, exact: miss(place) === 0 };
   }
 
-  function keep(steps, more = {}) {
-    const optimal = steps.every((step, index) => step === state.components[index].optimum);
-    window.varstar.set({ steps: optimal ? [] : steps, ...more });
+  function keep(place) {
+    const steps = state.stops[place];
+    window.varstar.set({ steps: isOptimal(steps) ? [] : steps });
   }
 
   function slider() {
@@ -156,52 +153,54 @@
     if (holder.firstChild) return holder.firstChild;
     const input = element("input", { type: "range", ariaLabel: "Penalty ρ" });
     input.oninput = () => {
-      const place = input.valueAsNumber;
-      state.steps = state.moved === null ? together(place) : state.steps.with(state.moved, place);
-      state.dragged = true;
+      state.place = input.valueAsNumber;
       sketchTraces();
       drawNumbers();
     };
-    input.onchange = () => (drawTraces(), keep(state.steps));
+    input.onchange = () => (drawTraces(), keep(state.place));
     return holder.appendChild(input);
   }
 
-  function show(paths, eigenspectra, sparsity, survival, steps, moved) {
+  function switchOff() {
+    state = null;
+    slider().disabled = true;
+    for (const name of ["readout", "features"]) byId(name).replaceChildren();
+    document.querySelectorAll(".cursors").forEach((cursors) => cursors.remove());
+  }
+
+  function show(paths, eigenspectra, sparsity, survival, given, moved) {
     if (!byId("slider")) return;
-    const input = slider();
-    input.disabled = !paths || !eigenspectra.data.length;
-    if (input.disabled) {
-      state = null;
-      for (const name of ["readout", "features"]) byId(name).replaceChildren();
-      document.querySelectorAll(".cursors").forEach((cursors) => cursors.remove());
-      return;
+    const alone = moved === "all" ? null : moved - 1;
+    if (!paths || !eigenspectra.data.length || paths.moved !== alone) return switchOff();
+    if (state?.source !== paths) state = unpack(paths);
+    const optimum = state.components.map((path) => path.optimum);
+    const steps = given.length === 3 ? given : optimum;
+    const notch = alone === null ? (state.places - 1) / 2 : optimum[alone];
+    // Neighbouring places can share their steps, and a key must still move the slider on.
+    const preferred = state.place ?? notch;
+    const { place, exact } = nearestPlace(steps, state.stops.length, preferred);
+    if (!exact) {
+      window.dash_clientside.set_props("spectra-fit-wanted", { data: Date.now() });
+      return switchOff();
     }
     // A figure from the server may be drawn after this, and for steps that have since changed.
     const plot = byId("eigenspectra").querySelector(".js-plotly-plot");
     plot?.removeListener?.("plotly_react", drawTraces);
     plot?.on?.("plotly_react", drawTraces);
-    if (state?.source !== paths) state = unpack(paths);
-    state.figures = { sparsity, survival };
-    state.steps = steps.length === 3 ? [...steps] : state.components.map((path) => path.optimum);
-    state.moved = moved === "all" ? null : moved - 1;
-    const alone = state.components[state.moved];
-    const place = alone ? state.steps[state.moved] : nearestPlace();
-    Object.assign(input, { max: alone ? LAST : 2 * LAST, value: place });
-    input.parentNode.style.setProperty("--optimum", alone ? alone.optimum / LAST : 0.5);
-    state.dragged = false;
+    Object.assign(state, { place, figures: { sparsity, survival } });
+    const value = nearestPlace(steps, state.places, preferred).place;
+    Object.assign(slider(), { disabled: false, max: state.places - 1, value });
+    byId("slider").style.setProperty("--optimum", notch / (state.places - 1));
     drawTraces();
     drawNumbers();
   }
 
-  /** A click on the sparsity plot or the map puts that component at that step. */
+  /** A click on the sparsity plot or the map takes the slider there. */
   function jump(click, id) {
     if (!state || !click) return;
     window.dash_clientside.set_props(id, { clickData: null }); // so that the same click counts again
     const [point] = click.points;
-    const index = point.curveNumber;
-    const step = "z" in point ? point.y : point.pointNumber;
-    if (state.moved === null) keep(together(placeOf(state.components[index], step)).with(index, step));
-    else keep(state.steps.with(index, step), { moved: String(index + 1) });
+    keep("z" in point ? point.y : point.pointNumber);
   }
 
   window.dash_clientside = { ...window.dash_clientside, spectra: { show, jump } };

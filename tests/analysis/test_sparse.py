@@ -33,6 +33,23 @@ def test_the_first_vector_of_real_cvs_is_the_balmer_series(fit):
     np.testing.assert_allclose(fit.features().loc[[*BALMER], "spc1"], shares)
 
 
+def test_the_optimum_of_real_cvs_has_its_reference_values(fit):
+    assert fit.steps() == [19, 52, 71]
+    assert fit.summary()["nonzero"].tolist() == [100, 119, 112]
+    assert fit.summary()["explained"].tolist() == pytest.approx([0.1793, 0.0327, 0.0203], abs=1e-4)
+
+
+def test_the_dense_end_is_pca_and_no_steps_explain_more(fit):
+    np.testing.assert_allclose(fit.components([0, 0, 0]), fit.pca, atol=1e-5)
+    np.testing.assert_allclose(fit.summary([0, 0, 0])["explained"], fit.pca_explained)
+    scores = fit.scores([0, 0, 0])
+    np.testing.assert_allclose(scores["spc3"], scores["pc3"], atol=1e-4)
+    for steps in [5, 14, 19], [0, 52, 71], [19, 0, 0], [100, 0, 0]:
+        vectors = fit.components(steps)
+        assert np.abs(vectors @ vectors.T - np.eye(3)).max() < 0.3
+        assert fit.summary(steps)["explained"].sum() < fit.pca_explained.sum()
+
+
 def test_the_real_path_matches_the_literal_iteration(fit):
     covariance, path = np.cov(fit.sample.flux[fit.sample.fitted], rowvar=False), fit.paths[0]
     for step in path.optimum, 60, 100:
@@ -113,11 +130,22 @@ def test_bad_options_are_named(demo_spectra, options, message):
 def test_light_curves_go_through_the_same_dcpca(demo):
     sample = demo.select(classes=["FU"]).subset(range(120))
     fit = vd.sparse(sample, components=1)
-    with pytest.warns(UserWarning, match="the nearest"):
-        estimator = vd.DCPCA(1).fit(sample.curves())
+    estimator = vd.DCPCA(1).fit(sample.curves())
     np.testing.assert_allclose(fit.components(), estimator.components_, atol=1e-4)
-    assert "the nearest" in fit.notes[0]
+    assert fit.notes == ()
+    assert fit.paths[0].nonzero[-1] < 5 < 20 <= fit.summary()["nonzero"].item() <= 50
     assert fit.features()["spc1"].sum() == pytest.approx(1)
+
+
+def test_the_command_chooses_stars_as_the_others_do(cli, demo, demo_spectra):
+    choice = "--classes", "FU", "--period", "2:9", "--where", "amplitude > 0.6", "--galaxy", "LMC"
+    answer = json.loads(cli("sparse", "demo", *choice, "--components", 1, "--json").stdout)
+    sample = demo.select(["LMC"], ["FU"], period=(2, 9), where="amplitude > 0.6")
+    assert (answer["fitted"], answer["where"]) == (len(sample), "amplitude > 0.6")
+    np.testing.assert_allclose(
+        answer["components"][0]["loadings"], vd.sparse(sample, components=1).components()[0]
+    )
+    assert "holds spectra" in cli("sparse", "demo-spectra", "--where", "period > 1").stderr
 
 
 def test_the_demo_is_marked_simulated_and_shows_the_balmer_lines(demo_spectra):

@@ -5,19 +5,22 @@ from axe_playwright_python.sync_playwright import Axe
 
 import varstar_dash as vd
 
-PAGE = "spectra?collection=sdss"
 SLIDER = "#spectra-slider input"
 
 
-@pytest.fixture(scope="module")
-def fit(sdss):
-    return vd.sparse(sdss)
+@pytest.fixture(scope="module", params=["demo_spectra", "sdss"])
+def fit(request):
+    return vd.sparse(request.getfixturevalue(request.param))
+
+
+def address(fit):
+    return f"spectra?collection={fit.collection.name}"
 
 
 def drawn(tab):
     """The wavelengths at which each sparse trace is not zero."""
     traces = """[3, 4, 5]
-        .map((n) => Array.isArray(plot.data[n].x) ? plot.data[n] : plot._fullData[n])
+        .map((n) => Array.isArray(plot.data[n].x) ? plot.data[n] : varstar.plotly.traces(plot)[n])
         .map((trace) => Array.from(trace.x).filter((_, i) => trace.y[i]))"""
     return tab.plot("spectra-eigenspectra", traces)
 
@@ -26,7 +29,9 @@ def assert_shows(tab, fit, steps):
     for shown, vector in zip(drawn(tab), fit.components(steps), strict=True):
         np.testing.assert_allclose(shown, fit.axis[vector != 0], rtol=1e-6)
     readout = tab.page.inner_text("#spectra-readout")
-    assert all(f"{sparsity:.3f}" in readout for sparsity in fit.summary(steps)["sparsity"])
+    for sparsity, explained in fit.summary(steps)[["sparsity", "explained"]].to_numpy():
+        assert f"{sparsity:.3f}" in readout
+        assert f"variance\n{explained:.1%}" in readout
 
 
 def steps_of(tab):
@@ -34,7 +39,7 @@ def steps_of(tab):
 
 
 def test_the_traces_redraw_during_a_drag_without_the_server(visit, fit):
-    tab = visit(PAGE)
+    tab = visit(address(fit))
     assert_shows(tab, fit, None)
     box, mouse = tab.page.locator(SLIDER).bounding_box(), tab.page.mouse
     outline = "[...plot.querySelectorAll('.js-line')].map((path) => path.getAttribute('d')).join()"
@@ -65,9 +70,9 @@ def test_the_traces_redraw_during_a_drag_without_the_server(visit, fit):
     assert_shows(tab.settle(), fit, None)
 
 
-def test_clicks_and_keys_move_one_component_of_spectra_or_light_curves(visit, fit, demo):
+def test_clicks_and_keys_move_one_component_and_the_later_ones_follow(visit, fit):
     _, second, third = fit.summary()["step"]
-    tab = visit(f"{PAGE}&moved=1&steps=70,{second},{third}")
+    tab = visit(f"{address(fit)}&moved=1&steps=70,{second},{third}")
     assert_shows(tab, fit, [70, second, third])
     tab.page.press(SLIDER, "ArrowLeft")
     assert steps_of(tab.settle()) == [69, second, third]
@@ -81,21 +86,44 @@ def test_clicks_and_keys_move_one_component_of_spectra_or_light_curves(visit, fi
     saved = pd.read_csv(tab.save("spectra-loadings", "csv"))
     np.testing.assert_allclose(saved[["spc1", "spc2", "spc3"]].T, fit.components(steps))
     for name in "eigenspectra", "sparsity", "survival", "kept":
-        assert b"</text>" in tab.save(f"spectra-{name}", "svg").read_bytes()
+        drawing = tab.save(f"spectra-{name}", "svg").read_text()
+        assert f"{fit.collection.key} · DCPCA of CV" in drawing
+        for rho in fit.summary(steps)["rho"] if name in {"eigenspectra", "kept"} else ():
+            assert f"ρ = {rho:.2e}" in drawing
 
+    # These steps are on neither of the next two tracks until the server sends them.
+    assert_shows(tab.press("All", within=".rho-bar"), fit, steps)
+    assert_shows(tab.press("2", within=".rho-bar"), fit, steps)
+    tab.page.press(SLIDER, "Home")
+    assert_shows(tab.settle(), fit, [steps[0], 0, third])
+    assert_shows(tab.press("Optimum"), fit, None)
+
+
+def test_the_slider_runs_from_pca_to_a_few_phases_of_filtered_light_curves(
+    visit, demo_spectra, demo
+):
+    tab = visit("spectra?collection=demo-spectra&moved=1")
     tab.page.evaluate(
         "varstar.set({collection: 'demo', classes: ['FU'], longest: 10, moved: 'all'})"
     )
+    tab.settle().page.fill("#spectra-where", "amplitude > 0.5")
+    tab.page.press("#spectra-where", "Enter")
     names = {}
     exec(tab.settle().python(), names)
-    assert len(names["sample"]) == len(demo.select(classes=["FU"], period=(None, 10)))
+    assert len(names["sample"]) == len(
+        demo.select(classes=["FU"], period=(None, 10), where="amplitude > 0.5")
+    )
+    assert "nearest" not in tab.page.inner_text("#page")
+    tab.page.press(SLIDER, "End")
+    assert_shows(tab.settle(), names["fit"], [100, 100, 100])
+    assert len(drawn(tab)[0]) < 5
     tab.page.press(SLIDER, "Home")
     assert_shows(tab.settle(), names["fit"], [0, 0, 0])
     assert "Simulated" in tab.words("spectra-eigenspectra")
 
 
 def test_a_new_user_finds_the_lines_of_cvs_and_the_cvs_that_are_missed(visit, fit):
-    tab = visit(PAGE, theme="dark")
+    tab = visit(address(fit), theme="dark")
     lines = tab.page.inner_text("#spectra-features")
     for name in "Hα", "Hβ", "Hγ", "Hδ":
         assert f"{name}\t{fit.features().loc[name, 'spc1']:.0%}" in lines

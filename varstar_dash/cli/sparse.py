@@ -11,7 +11,7 @@ from varstar_dash.cli.common import (
     print_json,
     progress_bars,
     range_option,
-    split_names,
+    selection_options,
 )
 from varstar_dash.cli.tables import out_option, table_option, write_out
 from varstar_dash.errors import VarstarError
@@ -25,7 +25,7 @@ _LEAST_SHARE = 0.005  # of a vector's weight, for a line to be named in the term
 
 @click.command()
 @click.argument("name")
-@click.option("--classes", callback=split_names, help="The classes to fit.  [default: CV, or all]")
+@selection_options
 @click.option("--components", type=int, default=3, show_default=True, help="From 1 to 11.")
 @click.option(
     "--start",
@@ -42,14 +42,13 @@ _LEAST_SHARE = 0.005  # of a vector's weight, for a line to be named in the term
     help="Spectra: unit norm, unit median, or unit norm less the continuum.",
 )
 @range_option
-@click.option("--galaxy", callback=split_names, help="Light curves: the galaxies, as LMC,SMC.")
 @method_option
 @out_option("spectrum or star")
 @table_option("--loadings", "Save the eigenspectra likewise.")
 @json_option
 def sparse(
     name: str,
-    galaxy: list[str] | None,
+    selection: dict[str, Any],
     out: Path | None,
     loadings: Path | None,
     as_json: bool,
@@ -57,15 +56,18 @@ def sparse(
 ) -> None:
     """Find sparse eigenspectra by DCPCA, and test how well they classify CVs.
 
-    On a collection of light curves it finds the phases that carry the variance.
+    Spectra are chosen by --classes alone, and by default are the CVs. On a collection of light
+    curves it finds the phases that carry the variance.
     """
     from varstar_dash.analysis.spectra import sparse as analysis
     from varstar_dash.analysis.spectra.classification import classify
     from varstar_dash.store.opening import open_collection, open_curves
 
-    source = open_curves(name).select(galaxies=galaxy) if galaxy else open_collection(name)
+    classes = selection.pop("classes")
+    of_stars = any(selection.values())
+    source = open_curves(name).select(**selection) if of_stars else open_collection(name)
     with progress_bars() as progress:
-        fit = analysis.sparse(source, progress=progress, **choices)
+        fit = analysis.sparse(source, classes=classes, progress=progress, **choices)
         notes, tested = list(fit.notes), None
         if isinstance(fit, analysis.SparseSpectra):
             try:
@@ -102,7 +104,7 @@ def _as_text(fit: "SparseFit", tested: "Classification | None") -> list[str]:
     from varstar_dash.analysis.spectra.sparse import SparseSpectra
 
     noun = "spectra" if isinstance(fit, SparseSpectra) else "light curves"
-    mark = "simulated " * fit.collection.simulated
+    mark = "simulated " if fit.collection.simulated else ""
     rows = ["      step         ρ  sparsity  non-zero  variance     PCA's"]
     for name, row in fit.summary().iterrows():
         rows.append(

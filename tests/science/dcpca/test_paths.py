@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,14 @@ from sklearn.utils.estimator_checks import check_estimator
 import varstar_dash as vd
 from tests.reference import dcpca as reference
 from varstar_dash.science.dcpca.iteration import iterate
-from varstar_dash.science.dcpca.paths import data_factor, rho_grid, sparse_paths, start_vector
+from varstar_dash.science.dcpca.paths import (
+    data_factor,
+    dense_components,
+    rho_grid,
+    sparse_paths,
+    start_vector,
+)
+from varstar_dash.science.dcpca.steps import at_steps
 
 
 def lines_on_slopes(seed, count=30, width=301):
@@ -36,12 +45,63 @@ def factor_of(data):
 def test_the_fast_path_matches_the_literal_dense_one(seed, count, width, start):
     data = lines_on_slopes(seed, count, width)
     factor = factor_of(data)
-    slow = reference.paths(data, 3, start_vector(factor, start))
-    for path, (rho, vectors) in zip(sparse_paths(factor, 3, start=start), slow, strict=True):
+    paths = sparse_paths(factor, 3, start=start)
+    reaches = [path.reach for path in paths]
+    slow = reference.paths(data, 3, start_vector(factor, start), reaches=reaches)
+    for path, (rho, vectors) in zip(paths, slow, strict=True):
         signs = np.sign((path.vectors * vectors).sum(axis=1, keepdims=True))
         np.testing.assert_allclose(path.rho, rho, rtol=1e-8, atol=1e-15)
         np.testing.assert_array_equal(path.vectors == 0, vectors == 0)
         np.testing.assert_allclose(path.vectors, vectors * signs, atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_steps_match_the_literal_deflation_by_the_vectors_at_those_steps(seed):
+    data = lines_on_slopes(seed)
+    factor = factor_of(data)
+    paths, (pca, shares) = sparse_paths(factor, 3), dense_components(factor, 3)
+    first, second, third = np.random.default_rng(seed).integers(0, 60, 3)
+    stops = np.array([[first, second, third], [first, 5, third], [paths[0].optimum, second, 9]])
+    found = at_steps(factor, paths, pca, stops, "uniform")
+    for row, steps in enumerate(stops):
+        slow = reference.paths(data, 3, steps=steps, reaches=[path.reach for path in paths])
+        for ours, step, (rho, vectors) in zip(found, steps, slow, strict=True):
+            assert ours.rho[row] == pytest.approx(rho[step])
+            np.testing.assert_allclose(abs(ours.vectors[row]), abs(vectors[step]), atol=1e-9)
+        basis, _ = np.linalg.qr(np.transpose([ours.vectors[row] for ours in found]))
+        explained = [ours.explained[row] for ours in found]
+        np.testing.assert_allclose(explained, (data @ basis).var(axis=0) / data.var(axis=0).sum())
+        assert sum(explained) <= shares.sum()
+
+
+def waves(count=60, width=400):
+    rng, phase = np.random.default_rng(0), np.linspace(0, 2 * np.pi, width)
+    shapes = np.array([2 + np.cos(phase), np.sin(2 * phase), np.cos(3 * phase)])
+    return rng.normal(size=(count, 3)) @ shapes + rng.normal(0, 0.01, (count, width))
+
+
+@pytest.mark.parametrize("start", ["uniform", "blue", "pca"])
+def test_a_path_on_smooth_curves_runs_from_pca_through_the_band_to_a_few_loadings(start):
+    factor = factor_of(waves())
+    paths, (pca, _) = sparse_paths(factor, 3, start=start), dense_components(factor, 3)
+    for path in paths:
+        assert 0.95 <= path.sparsity[path.optimum] <= 0.98
+        assert 1 <= path.nonzero[-1] <= 3
+        assert np.all(np.diff(path.rho) >= 0)
+    dense = at_steps(factor, paths, pca, np.zeros((1, 3), int), start)
+    np.testing.assert_allclose([abs(one.vectors[0]) for one in dense], abs(pca), atol=1e-4)
+
+
+def test_a_band_between_two_steps_is_found():
+    data = waves()
+    left = vd.DCPCA(1).fit(data).paths_[0].nonzero
+    more, fewer = next((a, b) for a, b in pairwise(left) if a < 60 and a - b > 3)
+    band = 1 - (more - 0.5) / 400, 1 - (fewer + 0.5) / 400
+    assert fewer < np.count_nonzero(vd.DCPCA(1, sparsity=band).fit(data).components_) < more
+
+
+def test_a_small_cardinality_is_reached_on_smooth_curves():
+    assert 1 <= np.count_nonzero(vd.DCPCA(1, cardinality=3).fit(waves()).components_) <= 3
 
 
 @pytest.mark.parametrize("start", ["uniform", "blue", "pca"])
@@ -99,7 +159,9 @@ def test_it_is_a_scikit_learn_estimator():
 
 def test_missing_the_band_is_said():
     data = np.random.default_rng(0).normal(size=(40, 5))
-    with pytest.warns(ConvergenceWarning, match="component 1 a sparsity of 0.95–0.98; the nearest"):
+    with pytest.warns(
+        ConvergenceWarning, match="1 jumps past a sparsity of 0.95–0.98; the nearest"
+    ):
         vd.DCPCA(1).fit(data)
 
 

@@ -1,13 +1,14 @@
 """Sparse eigenspectra of a collection of spectra, and sparse eigencurves of light curves."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from varstar_dash.analysis.checks import require_stars
 from varstar_dash.analysis.shapes.options import Options
@@ -20,12 +21,15 @@ from varstar_dash.science.components.moments import moments_of
 from varstar_dash.science.dcpca.paths import (
     STEPS,
     SparsePath,
+    SparseVectors,
+    Start,
     covariance_factor,
     dense_components,
     sparse_paths,
 )
+from varstar_dash.science.dcpca.steps import at_steps
 from varstar_dash.science.folding import PHASES, Method
-from varstar_dash.science.spectra.grid import centre
+from varstar_dash.science.spectra.grid import Normalisation, Range, centre
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.sample import Sample
 from varstar_dash.store.spectra import SpectraCollection
@@ -43,6 +47,7 @@ class SparseFit(ABC):
     count: int  # of the spectra or curves fitted
     axis: np.ndarray  # (m,)
     mean: np.ndarray  # (m,)
+    factor: np.ndarray  # (m, r), of the covariance
     paths: list[SparsePath]
     pca: np.ndarray  # (k, m)
     pca_explained: np.ndarray  # (k,)
@@ -67,16 +72,33 @@ class SparseFit(ABC):
     @abstractmethod
     def _choices(self) -> dict[str, Any]: ...
 
+    def steps(self, steps: list[int] | None = None) -> list[int]:
+        """Return the optimum's step for each component, or else `steps`, checked."""
+        if steps is None:
+            return [path.optimum for path in self.paths]
+        if len(steps) != len(self.paths) or not all(step in range(STEPS) for step in steps):
+            raise VarstarError(f"Give {len(self.paths)} steps from 0 to {STEPS - 1}, not {steps}.")
+        return [int(step) for step in steps]
+
+    def along(self, stops: ArrayLike, progress: Progress = silent) -> list[SparseVectors]:
+        """Return each component at each row of `stops` (n, k), a step (0–100) for each.
+
+        Each vector is found in what those before it in the same row leave, so steps of 0 give PCA.
+        """
+        start = self.options.start
+        return at_steps(self.factor, self.paths, self.pca, np.asarray(stops), start, progress)
+
     def components(self, steps: list[int] | None = None) -> np.ndarray:
         """Return the sparse unit vectors (k, m), at the optimum or at a step (0–100) for each."""
-        return np.array([p.vectors[at] for p, at in zip(self.paths, self._at(steps), strict=True)])
+        return np.vstack([one.vectors for one in self.along([self.steps(steps)])])
 
     def summary(self, steps: list[int] | None = None) -> pd.DataFrame:
         """One row a component. `explained` is the share of the variance that it adds."""
         columns = "rho", "sparsity", "nonzero", "explained"
+        at = self.steps(steps)
         rows = [
-            {"step": at, **{name: getattr(path, name)[at] for name in columns}}
-            for path, at in zip(self.paths, self._at(steps), strict=True)
+            {"step": step, **{name: getattr(one, name)[0] for name in columns}}
+            for step, one in zip(at, self.along([at]), strict=True)
         ]
         table = pd.DataFrame(rows, index=self._names("spc"))
         return table.assign(pca_explained=self.pca_explained)
@@ -121,13 +143,6 @@ class SparseFit(ABC):
 
     def _names(self, prefix: str) -> list[str]:
         return [f"{prefix}{number}" for number in range(1, len(self.paths) + 1)]
-
-    def _at(self, steps: list[int] | None) -> list[int]:
-        if steps is None:
-            return [path.optimum for path in self.paths]
-        if len(steps) != len(self.paths) or not all(step in range(STEPS) for step in steps):
-            raise VarstarError(f"Give {len(self.paths)} steps from 0 to {STEPS - 1}, not {steps}.")
-        return steps
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -202,22 +217,36 @@ class SparseCurves(SparseFit):
 
     def _choices(self) -> dict[str, Any]:
         present = {name: self.sample.column(name).unique().tolist() for name in ("galaxy", "class")}
-        return {"galaxies": present["galaxy"], "classes": present["class"], "method": self.method}
+        periods = self.sample.column("period")
+        return {
+            "galaxies": present["galaxy"],
+            "classes": present["class"],
+            "shortest_period": float(periods.min()),
+            "longest_period": float(periods.max()),
+            "where": self.sample.where,
+            "method": self.method,
+        }
 
 
 def sparse(
     source: SpectraCollection | Collection | Sample,
     *,
+    classes: Sequence[str] | None = None,
+    components: int = 3,
+    start: Start = "uniform",
+    normalisation: Normalisation = "unit",
+    span: Range | None = None,
     method: Method = "smooth",
     progress: Progress = silent,
-    **choices: Any,
 ) -> SparseSpectra | SparseCurves:
     """Run DCPCA on spectra, or on light curves interpolated by `method`.
 
-    The keywords are `classes` (to fit), `components` (1–11) and `start` ("uniform", "blue" or
-    "pca"), and for spectra `normalisation` ("unit", "median" or "continuum") and `span` (Å).
+    `classes` are those fitted: by default a collection's CVs, or everything if it has none. There
+    can be 1–11 `components`. `normalisation` and `span` (Å) are for spectra alone.
     """
-    options = SparseOptions(**choices)
+    options = SparseOptions(
+        classes=classes, components=components, start=start, normalisation=normalisation, span=span
+    )
     if isinstance(source, SpectraCollection):
         return sparse_spectra(source, options, progress=progress)
     if not isinstance(source, Collection | Sample):
@@ -246,7 +275,7 @@ def sparse_curves(
     require_stars(sample, options.components + 1, "DCPCA")
     moments = moments_of(_curves(sample, method, progress))
     factor = covariance_factor(moments.scatter / (moments.count - 1), moments.count)
-    shared = _fit(factor, options, [], progress)
+    shared = _fit(factor, options, list(sample.notes), progress)
     return SparseCurves(
         count=len(sample), axis=PHASES, mean=moments.mean, sample=sample, method=method, **shared
     )
@@ -263,6 +292,7 @@ def _fit(
     caveats = [text for number, path in enumerate(paths, 1) if (text := path.caveat(number))]
     return {
         "options": options,
+        "factor": factor,
         "paths": paths,
         "pca": pca,
         "pca_explained": explained,

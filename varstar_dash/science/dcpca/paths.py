@@ -21,17 +21,20 @@ Start = Literal["uniform", "blue", "pca"]
 STEPS = 101
 BAND = (0.95, 0.98)
 _BLUE_SHARE = 1000 / 3522  # the second start vector of the paper's figure 2
+_LOG_EPSILON = np.log1p(1 / EPSILON)
+_HALVINGS = 20
+_JUST_BELOW = 1 - 1e-9
+_Solved = tuple[np.ndarray, np.ndarray, np.ndarray]  # ρ, the vectors, and whether each converged
 
 
 @dataclass(frozen=True)
-class SparsePath:
-    """One component at each ρ. Neighbouring steps agree in sign."""
+class SparseVectors:
+    """One component under several settings."""
 
     rho: np.ndarray  # (steps,)
     vectors: np.ndarray  # (steps, m); unit norm, or zero where ρ leaves nothing
     explained: np.ndarray  # (steps,) share of the variance added to that of the earlier components
     converged: np.ndarray  # (steps,)
-    optimum: int  # the step whose sparsity is nearest the middle of the band
 
     @property
     def nonzero(self) -> np.ndarray:
@@ -40,6 +43,14 @@ class SparsePath:
     @property
     def sparsity(self) -> np.ndarray:
         return _sparsity(self.vectors)
+
+
+@dataclass(frozen=True)
+class SparsePath(SparseVectors):
+    """One component at each ρ, after the earlier optima. Neighbouring steps agree in sign."""
+
+    optimum: int  # the step whose sparsity is nearest the middle of the band
+    reach: float  # of its `rho_grid`
 
     @property
     def best(self) -> np.ndarray:
@@ -52,7 +63,7 @@ class SparsePath:
             return f"Component {number} had not converged after {MAX_ITERATIONS:,} iterations."
         if len(self.rho) > 1 and not band[0] <= sparsity <= band[1]:
             return (
-                f"No ρ gives component {number} a sparsity of {band[0]:g}–{band[1]:g}; "
+                f"As ρ grows, component {number} jumps past a sparsity of {band[0]:g}–{band[1]:g}; "
                 f"the nearest, {sparsity:.3f}, is used."
             )
         return None
@@ -94,8 +105,8 @@ def sparse_paths(
 ) -> list[SparsePath]:
     """Return the paths of `count` components, each deflated by the earlier ones at their optimum.
 
-    ρ takes the paper's 101 even steps from min |A x0| to max |A x0|. Given a `rho` or a
-    `cardinality` (most non-zero loadings) for each component, a path has that one step.
+    ρ takes the 101 steps of `rho_grid`, extended if the paper's end short of the `band`. Given a
+    `rho` or a `cardinality` (most non-zero loadings) for each component, a path has that one step.
     """
     total = np.vdot(factor, factor)
     if not total > 0:
@@ -104,14 +115,15 @@ def sparse_paths(
     paths = []
     for index in range(count):
         progress("Sparse components", index, count)
-        x0 = start_vector(factor, start)
+        x0, reach = start_vector(factor, start), 1.0
         if rho is not None:
-            penalties = np.array([rho[index]], dtype=float)
+            penalties, vectors, converged = _solve(factor, x0, [rho[index]])
         elif cardinality is not None:
-            penalties = np.array([_least_rho(factor, x0, cardinality[index])])
+            least = _least_rho(factor, x0, cardinality[index])
+            penalties, vectors, converged = _solve(factor, x0, [least])
         else:
-            penalties = rho_grid(factor, x0)
-        vectors, converged = _solve(factor, x0, penalties)
+            reach = _reach(factor, x0, band)
+            penalties, vectors, converged = _sweep(factor, x0, rho_grid(factor, x0, reach), band)
         if not vectors.any():
             raise VarstarError(
                 f"Every loading of sparse component {index + 1} is zero. "
@@ -119,15 +131,27 @@ def sparse_paths(
             )
         optimum = _nearest(vectors, sum(band) / 2)
         _align_signs(vectors, optimum)
-        fresh = _unit(vectors - vectors @ basis.T @ basis)
-        explained = np.square(fresh @ factor).sum(axis=1) / total
-        paths.append(SparsePath(penalties, vectors, explained, converged, optimum))
-        # A ← (I − qqᵀ) A (I − qqᵀ), with q orthogonal to the earlier components (Mackey 2009).
-        q = fresh[optimum]
-        factor = factor - np.outer(q, q @ factor)
-        basis = np.vstack([basis, q])
+        explained = added_variance(factor, basis, vectors) / total
+        paths.append(SparsePath(penalties, vectors, explained, converged, optimum, reach))
+        factor, basis = deflated(factor, basis, vectors[optimum])
     progress("Sparse components", count, count)
     return paths
+
+
+def added_variance(factor: np.ndarray, basis: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Return the variance that each of `vectors` (n, m) adds to the space of `basis` (k, m)."""
+    return np.square(_beyond(basis, vectors) @ factor).sum(axis=1)
+
+
+def deflated(
+    factor: np.ndarray, basis: np.ndarray, vector: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Take `vector` out of the covariance, and add it to the orthonormal `basis` (k, m).
+
+    A ← (I − qqᵀ) A (I − qqᵀ), with q orthogonal to the earlier components (Mackey 2009).
+    """
+    (q,) = _beyond(basis, vector[None])
+    return factor - np.outer(q, q @ factor), np.vstack([basis, q])
 
 
 def start_vector(factor: np.ndarray, start: Start) -> np.ndarray:
@@ -141,32 +165,87 @@ def start_vector(factor: np.ndarray, start: Start) -> np.ndarray:
     return (np.arange(width) < used) / np.sqrt(used)
 
 
-def rho_grid(factor: np.ndarray, x0: np.ndarray) -> np.ndarray:
+def rho_grid(factor: np.ndarray, x0: np.ndarray, reach: float = 1.0) -> np.ndarray:
+    """Return the paper's even steps from min |A x0| to max |A x0|, but with 0, PCA, first.
+
+    With a `reach` below 1, every other one is kept, and 50 more go on until that share is left of
+    the loadings that outlive the first iteration. Sparsity rises steeply there, so these are not
+    even in ρ: each lets a fixed share fewer through.
+    """
     pull = np.abs(factor @ (x0 @ factor))
-    return np.linspace(pull.min(), pull.max(), STEPS)
+    grid = np.r_[0, np.linspace(pull.min(), pull.max(), STEPS)[1:]]
+    lost_at = _lost_at(factor, x0)
+    left = np.sum(lost_at > grid[-1])
+    if reach >= 1 or left < 2:
+        return grid
+    counts = np.geomspace(left, max(reach * left, 1), STEPS // 2)
+    return np.r_[grid[::2], np.interp(counts - 1, np.arange(len(lost_at)), lost_at) * _JUST_BELOW]
 
 
-def _solve(
-    factor: np.ndarray, x0: np.ndarray, penalties: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    solved = in_parallel(lambda rho: iterate(factor, x0, rho), penalties.tolist())
+def _lost_at(factor: np.ndarray, x0: np.ndarray) -> np.ndarray:
+    """Return the ρ at which the first iteration zeroes each loading, highest first."""
+    pull = np.abs(factor @ (x0 @ factor))
+    return np.sort(2 * _LOG_EPSILON * pull * (np.abs(x0) + EPSILON))[::-1]
+
+
+def _reach(factor: np.ndarray, x0: np.ndarray, band: tuple[float, float]) -> float:
+    """Return 1 if the paper's range gets to the middle of the band, or what leaves one loading."""
+    end = rho_grid(factor, x0)[-1]
+    if np.mean(iterate(factor, x0, end)[0] == 0) >= sum(band) / 2:
+        return 1.0
+    lost_at = _lost_at(factor, x0)
+    return np.sum(lost_at > _least_rho(factor, x0, 1)) / max(np.sum(lost_at > end), 1)
+
+
+def _sweep(
+    factor: np.ndarray, x0: np.ndarray, grid: np.ndarray, band: tuple[float, float]
+) -> _Solved:
+    """If the steps straddle the band, move the one after it to a ρ inside, where there is one."""
+    solved = _solve(factor, x0, grid.tolist())
+    sparsity = _sparsity(solved[1])
+    past = int(np.argmax(sparsity > band[1]))
+    if not past or np.any((band[0] <= sparsity) & (sparsity <= band[1])):
+        return solved
+    low, high = grid[past - 1 : past + 1]
+    for _ in range(_HALVINGS):
+        trial = _solve(factor, x0, [middle := (low + high) / 2])
+        (reached,) = _sparsity(trial[1])
+        if band[0] <= reached <= band[1]:
+            for column, (value,) in zip(solved, trial, strict=True):
+                column[past] = value
+            break
+        low, high = (middle, high) if reached < band[0] else (low, middle)
+    return solved
+
+
+def _solve(factor: np.ndarray, x0: np.ndarray, penalties: list[float]) -> _Solved:
+    solved = in_parallel(lambda rho: iterate(factor, x0, rho), penalties)
     vectors, taken = zip(*solved, strict=True)
-    return np.array(vectors), np.array(taken) < MAX_ITERATIONS
+    return np.array(penalties, float), np.array(vectors), np.array(taken) < MAX_ITERATIONS
 
 
 def _least_rho(factor: np.ndarray, x0: np.ndarray, cardinality: int) -> float:
-    """Bisect, to 1%, for the ρ at which no more than `cardinality` loadings are left."""
+    """Bisect for the ρ at which no more than `cardinality` loadings are left.
+
+    It stops at 1%, unless that would leave none: the last loadings can go within far less.
+    """
     if cardinality >= len(factor):
         return 0.0
-    high = 4 * np.log1p(1 / EPSILON) * np.vdot(factor, factor)  # leaves none
+    high, left = 4 * _LOG_EPSILON * np.vdot(factor, factor), 0
     low = high * 1e-12
-    while high > 1.01 * low:
+    while high > (1.01 if left else 1 + 1e-9) * low:
         middle = np.sqrt(low * high)
-        if np.count_nonzero(iterate(factor, x0, middle)[0]) > cardinality:
+        if (count := int(np.count_nonzero(iterate(factor, x0, middle)[0]))) > cardinality:
             low = middle
         else:
-            high = middle
+            high, left = middle, count
     return high
+
+
+def _beyond(basis: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Return the direction that each vector adds to `basis`, or zeros if it adds none."""
+    rest = vectors - vectors @ basis.T @ basis
+    return _unit(np.where(np.linalg.norm(rest, axis=1, keepdims=True) > 1e-9, rest, 0))
 
 
 def _sparsity(vectors: np.ndarray) -> np.ndarray:

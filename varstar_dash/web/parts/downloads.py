@@ -165,7 +165,7 @@ def _register_drawing(
             raise VarstarError("The plot's axes could not be read. Reload the page.") from error
         stem, figure = draw(view, screen)
         meta = figure["layout"].get("meta") or {}
-        manifest = open_collection(meta.get("collection", view.collection)).manifest
+        manifest = open_collection(meta.get("collection") or view.collection).manifest
         of_curves = manifest.kind == "curves" and hasattr(view, "method")
         method = meta.get("method", f"{view.method} curves" if of_curves else "")
         record = {

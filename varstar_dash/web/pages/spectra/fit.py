@@ -12,11 +12,16 @@ from varstar_dash.web.pages.spectra.view import Fit
 from varstar_dash.web.selection import sample_of
 
 
-def fit_job(view: Fit) -> Job:
+def fit_call(view: Fit) -> tuple[Any, ...]:
+    """Return the function that makes the fit, and its arguments."""
     collection = open_collection(view.collection)
     if isinstance(collection, SpectraCollection):
-        return poll(sparse_spectra, collection, spectra_sample(view).options)
-    return poll(sparse_curves, sample_of(view), view.method, SparseOptions(start=view.start))
+        return sparse_spectra, collection, spectra_sample(view).options
+    return sparse_curves, sample_of(view), view.method, SparseOptions(start=view.start)
+
+
+def fit_job(view: Fit) -> Job:
+    return poll(*fit_call(view))
 
 
 def fitted(view: Fit) -> SparseFit:

@@ -15,7 +15,7 @@ from varstar_dash.store.spectra import SpectraCollection
 from varstar_dash.web.figures.base import Figure, axis, figure, line, without_webgl
 from varstar_dash.web.figures.palette import INK
 from varstar_dash.web.figures.scatter import BUDGET, by_name, choose, star_traces
-from varstar_dash.web.pages.spectra.figures import kept_figure
+from varstar_dash.web.pages.spectra.figures import described, kept_figure
 from varstar_dash.web.pages.spectra.fit import fitted
 from varstar_dash.web.pages.spectra.view import FIT, FORM, View
 from varstar_dash.web.parts import controls
@@ -63,16 +63,16 @@ def scores_figure(
     colouring = by_name(pd.Series(classes))
     drawn, total = choose(x, y, colouring.codes, budget=None if whole else BUDGET)
     traces = star_traces(x, y, colouring, drawn, scores["id"], labels=labels)
-    note = f"{len(drawn):,} of {total:,} drawn" * (len(drawn) < total)
+    notes = [f"{len(drawn):,} of {total:,} drawn"] if len(drawn) < total else []
     if isinstance(fit, SparseSpectra) and not obstacle(fit.sample):
         used = fit.sample.labelled
         curve = boundary(np.c_[x, y][used], fit.sample.target[used])
         traces.append(line(curve[:, 0], curve[:, 1], INK, "SVM", width=1.2))
-        note += " boundary fitted to all, as an illustration"
+        notes.append("boundary fitted to all, as an illustration")
     drawing = figure(
         traces,
         simulated=fit.collection.simulated,
-        note=note.strip(),
+        note=" · ".join(notes),
         xaxis=axis(labels[0]),
         yaxis=axis(labels[1]),
         showlegend=True,
@@ -122,10 +122,16 @@ def register_scores(app: Dash) -> None:
 
 def _whole_scatter(kind: str, view: View) -> tuple[str, Figure]:
     fit = fitted(view)
-    return f"{view.collection}-{kind}", scores_figure(fit, fit.scores(view.at), kind, whole=True)
+    drawing, about = (
+        scores_figure(fit, fit.scores(view.at), kind, whole=True),
+        described(fit, view.at),
+    )
+    about["title"] = about["title"].replace(" · ", "\n")
+    drawing["layout"]["meta"] = (
+        about if kind == "spc" else {"method": about["method"].removeprefix("DC")}
+    )
+    return f"{view.collection}-{kind}", drawing
 
 
 def _kept(view: View) -> tuple[str, Figure]:
-    fit = fitted(view)
-    values = fit.values(view.star) if view.star else fit.mean
-    return view.star or f"{view.collection}-mean", kept_figure(fit, values, view.at)
+    return view.star or f"{view.collection}-mean", kept_figure(fitted(view), view.star, view.at)

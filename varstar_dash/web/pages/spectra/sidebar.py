@@ -12,6 +12,7 @@ from varstar_dash.web.pages.spectra.view import FORM, View
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.collection import collection_picker, name_boxes, name_picker, star_boxes
 from varstar_dash.web.parts.panels import section
+from varstar_dash.web.selection import STARS
 
 
 def sidebar(view: View) -> list[Any]:
@@ -90,7 +91,7 @@ def register_sidebar(app: Dash) -> None:
         Output(FORM.id("selection"), "hidden"),
         Output(FORM.id("bluest"), "placeholder"),
         Output(FORM.id("reddest"), "placeholder"),
-        on=["collection", "within", "classes", "galaxies", "shortest", "longest"],
+        on=STARS,
     )
     def describe(view: View) -> tuple[Any, ...]:
         collection = open_collection(view.collection)

@@ -1,4 +1,4 @@
-"""The ρ slider and what it moves. The server sends the paths once; `spectra.js` does the rest."""
+"""The ρ slider and what it moves. The server sends its track once; `spectra.js` does the rest."""
 
 from functools import partial
 from typing import Any
@@ -7,9 +7,12 @@ import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 
 from varstar_dash.analysis.spectra.sparse import SparseFit, SparseSpectra
+from varstar_dash.science.dcpca.paths import SparseVectors
 from varstar_dash.web.figures.base import Figure, typed
+from varstar_dash.web.jobs.polling import finished
 from varstar_dash.web.pages.spectra import figures
-from varstar_dash.web.pages.spectra.fit import fit_job, fitted
+from varstar_dash.web.pages.spectra.fit import fitted
+from varstar_dash.web.pages.spectra.track import Track, track_job
 from varstar_dash.web.pages.spectra.view import FIT, FORM, View
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import register_figure
@@ -17,6 +20,7 @@ from varstar_dash.web.parts.panels import grid, plot_panel, sentence
 from varstar_dash.web.parts.progress import register_job
 
 _PLOTS = ("eigenspectra", "sparsity", "survival")
+_FIELDS = (*FIT, "steps", "moved")
 _LEVELS = 30_000  # a loading is sent as a whole number of these parts of the largest
 
 
@@ -56,35 +60,50 @@ def path_tab() -> html.Div:
     )
 
 
-def paths_data(fit: SparseFit) -> dict[str, Any]:
-    """Return every step of every path, with the non-zero loadings alone."""
-    weights = [fit.weights(path.vectors) for path in fit.paths]
+def paths_data(fit: SparseFit, track: Track, steps: list[int]) -> dict[str, Any]:
+    """Return each component at each of the track's stops, with the non-zero loadings alone.
+
+    If `steps` are not among them, they follow as one more stop, which the slider cannot reach.
+    """
+    parts = [track] if steps in track else [track, Track.of(fit, [steps], track.moved)]
+    stops = np.vstack([part.stops for part in parts])
     components = []
     for index, path in enumerate(fit.paths):
-        steps, pixels = np.nonzero(path.vectors)
-        levels = figures.to_peak(path.vectors)[steps, pixels] * _LEVELS
+        # Many stops share the steps up to this component, and so its vector.
+        _, first, rows = np.unique(
+            stops[:, : index + 1], axis=0, return_index=True, return_inverse=True
+        )
+        columns = zip(*(vars(part.components[index]).values() for part in parts), strict=True)
+        shown = SparseVectors(*(np.concatenate(column)[first] for column in columns))
+        at, pixels = np.nonzero(shown.vectors)
+        levels = figures.to_peak(shown.vectors)[at, pixels] * _LEVELS
+        weights = fit.weights(shown.vectors)
         components.append(
             {
                 "name": figures.component_name(fit, index),
                 "colour": figures.COLOURS[index],
                 "optimum": path.optimum,
                 "best": "nearest" if path.caveat(index + 1) else "optimum",
-                "rho": path.rho.tolist(),
-                "nonzero": path.nonzero.tolist(),
-                "explained": path.explained.tolist(),
-                "converged": path.converged.tolist(),
                 "pca": fit.pca_explained[index],
-                "height": figures.stretched(path.sparsity).tolist(),
+                "rows": rows.ravel().tolist(),
+                "rho": shown.rho.tolist(),
+                "nonzero": shown.nonzero.tolist(),
+                "explained": shown.explained.tolist(),
+                "converged": shown.converged.tolist(),
+                "height": figures.stretched(shown.sparsity).tolist(),
                 "pixels": typed(pixels, np.uint16),
                 "levels": typed(np.copysign(np.ceil(abs(levels)), levels), np.int16),
-                "shares": typed(weights[index].to_numpy().ravel()),
+                "shares": typed(weights.to_numpy().ravel()),
             }
         )
     return {
         "axis": typed(fit.axis),
         "levels": _LEVELS,
-        "features": list(weights[0]),
+        "features": list(weights),
         "feature": "Line" if isinstance(fit, SparseSpectra) else "Phase",
+        "stops": stops.tolist(),
+        "places": len(track.stops),
+        "moved": track.moved,
         "components": components,
     }
 
@@ -97,9 +116,9 @@ def register_slider(app: Dash) -> None:
         *(Output(FORM.id(name), "figure") for name in _PLOTS),
         Output(FORM.id("paths"), "data"),
         *(Output(FORM.id(name), "children") for name in ("summary", "heading", "notes")),
-        on=FIT,
-        reads=["steps"],
-        start=fit_job,
+        on=[*FIT, "moved"],
+        reads=["steps"],  # `spectra.js` asks again if they leave the track that it holds
+        start=track_job,
         show=_show,
     )
     app.clientside_callback(
@@ -117,19 +136,21 @@ def register_slider(app: Dash) -> None:
             prevent_initial_call=True,
         )
     for index, name in enumerate(_PLOTS):
-        register_figure(app, FORM, FORM.id(name), [*FIT, "steps"], partial(_saved, index))
+        register_figure(app, FORM, FORM.id(name), _FIELDS, partial(_saved, index))
 
 
-def _figures(view: View, fit: SparseFit) -> list[Figure]:
-    first = figures.eigenspectra_figure(fit, view.at)
-    return [first, figures.sparsity_figure(fit), figures.survival_figure(fit)]
+def _figures(view: View, fit: SparseFit, track: Track) -> list[Figure]:
+    first = figures.eigenspectra_figure(fit, track, view.at)
+    return [first, figures.sparsity_figure(fit, track), figures.survival_figure(fit, track)]
 
 
 def _saved(index: int, view: View) -> tuple[str, Figure]:
-    return f"{view.collection}-{_PLOTS[index]}", _figures(view, fitted(view))[index]
+    drawing = _figures(view, fitted(view), finished(track_job(view)))[index]
+    return f"{view.collection}-{_PLOTS[index]}", drawing
 
 
-def _show(view: View, fit: SparseFit) -> tuple[Any, ...]:
+def _show(view: View, track: Track) -> tuple[Any, ...]:
+    fit = fitted(view)
     if isinstance(fit, SparseSpectra):
         heading = "Sparse eigenspectra"
         fitted_to = f"{fit.count:,} {', '.join(fit.options.classes or ())} spectra"
@@ -138,8 +159,8 @@ def _show(view: View, fit: SparseFit) -> tuple[Any, ...]:
         heading, fitted_to = "Sparse eigencurves", f"{fit.count:,} light curves"
         rest = f" of {len(fit.collection):,}, on {len(fit.axis):,} phases"
     return (
-        *_figures(view, fit),
-        paths_data(fit),
+        *_figures(view, fit, track),
+        paths_data(fit, track, fit.steps(view.at)),
         [html.B(fitted_to), rest],
         [heading, html.Span(" over PCA's, in grey", className="quiet hint")],
         [sentence(note, "note") for note in fit.notes],

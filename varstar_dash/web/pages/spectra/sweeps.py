@@ -8,11 +8,17 @@ import pandas as pd
 from dash import Dash, Output, html
 
 from varstar_dash.analysis.spectra.classification import METHODS, RATES, SPLITS, sweep
+from varstar_dash.analysis.spectra.sample import SpectraSample
 from varstar_dash.web.figures.base import Figure, Trace, axis, figure, line
 from varstar_dash.web.figures.palette import BLUE, GREY
 from varstar_dash.web.figures.subplots import suffix
 from varstar_dash.web.jobs.polling import Job, finished, poll
-from varstar_dash.web.pages.spectra.figures import optimum_band, sparsity_axis, stretched
+from varstar_dash.web.pages.spectra.figures import (
+    optimum_band,
+    sparsity_axis,
+    spectra_method,
+    stretched,
+)
 from varstar_dash.web.pages.spectra.fit import spectra_sample
 from varstar_dash.web.pages.spectra.view import FIT, FORM, View
 from varstar_dash.web.parts import controls
@@ -46,7 +52,7 @@ def sweep_job(view: View) -> Job:
     return poll(sweep, spectra_sample(view))
 
 
-def sweeps_figure(table: pd.DataFrame, components: int, *, simulated: bool) -> Figure:
+def sweeps_figure(table: pd.DataFrame, components: int, sample: SpectraSample) -> Figure:
     sigmas = table.loc[table["varied"] == "sigma", "value"].unique()
     across = {
         "sparsity": sparsity_axis(f"Sparsity, with {components} of the components", 2.6, every=2),
@@ -75,7 +81,7 @@ def sweeps_figure(table: pd.DataFrame, components: int, *, simulated: bool) -> F
             | {"domain": [column / 3 + 0.01, column / 3 + 0.32], "anchor": f"y{number}"}
         )
         layout[f"yaxis{number}"] = axis(
-            rate.title() * (column == 0),
+            rate.title() if column == 0 else "",
             range=[max(np.nan_to_num(lowest) - 0.02, -0.02), 1.02],
             domain=[(2 - row) / 3, (2 - row) / 3 + 0.31],
             anchor=f"x{number}",
@@ -85,11 +91,11 @@ def sweeps_figure(table: pd.DataFrame, components: int, *, simulated: bool) -> F
             layout["shapes"].append(optimum_band("x", number))
     return figure(
         traces,
-        simulated=simulated,
+        simulated=sample.collection.simulated,
         note=f"mean ± standard deviation of {SPLITS} splits; the band is the paper's optimum",
         showlegend=True,
         margin={"l": 50, "r": 6, "t": 16, "b": 62},
-        meta={"inches": (7.2, 5.0)},
+        meta={"inches": (7.2, 5.0), "method": spectra_method(sample.options)},
         **layout,
     )
 
@@ -114,7 +120,7 @@ def _curve(points: pd.DataFrame, rate: str, method: str, *, named: bool) -> list
     x, y, spread = points[["x", rate, f"{rate}_std"]].fillna(0).to_numpy().T
     colour, wash = _PAINTS[method]
     band = line(np.r_[x, x[::-1]], np.r_[y + spread, (y - spread)[::-1]], wash, width=0)
-    mean = line(x, y, colour, METHODS[method] * named) | {
+    mean = line(x, y, colour, METHODS[method] if named else "") | {
         "customdata": np.c_[points["shown"], spread].tolist(),
         "hoverinfo": "all",
         "hovertemplate": "%{y:.3f} ± %{customdata[1]:.3f} at %{customdata[0]:.3~g}<extra></extra>",
@@ -124,8 +130,7 @@ def _curve(points: pd.DataFrame, rate: str, method: str, *, named: bool) -> list
 
 def register_sweeps(app: Dash) -> None:
     def draw(view: View, table: pd.DataFrame) -> Figure:
-        simulated = spectra_sample(view).collection.simulated
-        return sweeps_figure(table, int(view.swept), simulated=simulated)
+        return sweeps_figure(table, int(view.swept), spectra_sample(view))
 
     register_job(
         app,

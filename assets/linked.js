@@ -79,7 +79,8 @@
     const field = plot.layout.meta?.zoom;
     const keys = Object.keys(changes).join();
     if (!field || !/range/.test(keys)) return;
-    const ranges = axesOf(plot).flatMap((axis) => axis.range.map((end) => Number(end.toPrecision(7))));
+    const axes = plot.layout.meta.axes?.map((name) => plot.layout[name]) ?? axesOf(plot);
+    const ranges = axes.flatMap((axis) => axis.range.map((end) => Number(end.toPrecision(7))));
     window.varstar.set({ [field]: /autorange/.test(keys) ? [] : ranges });
   }
 

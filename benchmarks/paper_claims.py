@@ -1,6 +1,6 @@
 """The figures in docs/reproducing.md that no single command prints.
 
-Run `python -m benchmarks.paper_claims`.
+They are on the paper's linear curves. Run `python -m benchmarks.paper_claims`.
 """
 
 import numpy as np
@@ -32,7 +32,7 @@ def separation(table, columns, classes=None):
 
 def breaks_at_minimum_light(sample):
     """The breaks of three PCs when phase 0 is minimum light instead of maximum."""
-    curves = align(sample.curves(), sample.stars["shift"].to_numpy())
+    curves = align(sample.curves("linear"), sample.stars["shift"].to_numpy())
     scores = PCA(3, random_state=0).fit_transform(curves)
     found = BreakSearch(np.log10(sample.stars["period"].to_numpy()), scores.T).find()
     return [(round(item.place, 3), item.p_value) for item in found]
@@ -43,7 +43,7 @@ def main():
     print("FU breaks (log P, p), aligned at minimum:", breaks_at_minimum_light(fundamental), "\n")
 
     everything = collection("ogle").select()
-    result = vd.analyse(everything, components=5)
+    result = vd.analyse(everything, method="linear", components=5)
     table = result.table
     pairs = {
         "all": None,

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from astropy.table import Table
 
 import varstar_dash as vd
 from varstar_dash.science.photometry import Photometry
@@ -16,7 +17,7 @@ def fundamental(ogle):
     return ogle.select(galaxies=["LMC"], classes=["FU"])
 
 
-def survey(second_harmonic, stars=400):
+def survey(second_harmonic, stars=400, **columns):
     """Import stars whose R21 is that function of log P, with scatter that grows with period."""
     rng = np.random.default_rng(0)
     log_period = rng.uniform(0.2, 1.5, stars)
@@ -27,15 +28,56 @@ def survey(second_harmonic, stars=400):
     mag += rng.normal(0, 0.005, mag.shape)
     series = [StarBand(row, "I", Photometry(time, mag[row])) for row in range(stars)]
     catalogue = pd.DataFrame({"id": range(stars), "period": 10**log_period, "epoch": 0.0})
+    catalogue = catalogue.assign(**columns)
     return build_collection("planted", catalogue, [lambda: series], origin=Origin()).select()
 
 
-@pytest.mark.parametrize("options", [{}, {"method": "smooth"}, {"seed": 7}])
+@pytest.mark.parametrize("options", [{}, {"method": "linear"}, {"seed": 7}])
 def test_the_strongest_real_fundamental_break_is_the_ten_day_resonance(fundamental, options):
     strongest = vd.breaks(fundamental, **options).table.iloc[0]
     assert 0.90 <= strongest["log_period"] <= 1.05
     assert strongest["low"] <= strongest["log_period"] <= strongest["high"]
     assert strongest["high"] - strongest["low"] <= 0.15
+
+
+@pytest.mark.parametrize("method", ["smooth", "linear"])
+@pytest.mark.parametrize("period", [(5, 20), (6, 15), (7, 12), (4, 13), (3, 30), (7, 50)])
+def test_the_ten_day_resonance_is_found_in_any_range_that_holds_it(ogle, period, method):
+    result = vd.breaks(ogle.select(["LMC"], ["FU"], period), method=method)
+    assert 0.90 <= result.table["log_period"][0] <= 1.05
+    ten_days = result.quoted.set_index("label").loc["10 d"]
+    assert (ten_days["verdict"], ten_days["p_value"] <= 0.01) == ("break", True)
+
+
+@pytest.mark.parametrize("method", ["smooth", "linear"])
+@pytest.mark.parametrize("period", [None, (1, 6), (2, 5)])
+def test_the_strongest_real_overtone_break_is_near_three_days(ogle, period, method):
+    result = vd.breaks(ogle.select(["LMC"], ["FO"], period), method=method)
+    assert 2.7 <= result.table["period"][0] <= 3.7
+    assert result.quoted.set_index("label").loc["3.2 d", "verdict"] == "break"
+
+
+def test_a_range_too_narrow_to_judge_says_no_power_and_gives_no_p_value(ogle, cli):
+    choice = "breaks", "ogle", "--classes", "FU", "--period", "8.5:10.5"
+    printed, words = json.loads(cli(*choice, "--json").stdout), cli(*choice).stdout
+    assert (printed["breaks"], printed["reach"]) == ([], [])
+    assert {(row["verdict"], row["p_value"]) for row in printed["quoted"]} == {("no power", None)}
+    assert "10 d     no power" in words
+    assert "The search has no power here" in words
+    assert "No significant break" not in words
+
+
+def test_a_search_without_a_break_says_where_it_had_power(ogle):
+    result = vd.breaks(ogle.select(["LMC"], ["FU"], (2, 7)))
+    ((low, high),) = 10 ** np.array(result.reach)
+    assert 2 < low < 3 < 6 < high < 7
+    assert result.conclusion.startswith(f"No significant break from {low:.3g} to {high:.3g} d.")
+
+
+def test_one_break_confirms_only_the_nearest_quoted_period(empty_home):
+    planted = survey(lambda x: 0.15 + 0.2 * (x > 0.56), galaxy="LMC", **{"class": "FO"})
+    verdicts = vd.breaks(planted).quoted.set_index("label")["verdict"]
+    assert list(verdicts[verdicts == "break"].index) == ["3.2 d"]
 
 
 def test_a_break_planted_in_light_curves_is_found_after_import(empty_home):
@@ -63,9 +105,9 @@ def test_each_method_is_scored_by_its_best_series(demo):
 
 
 def test_the_command_gives_the_numbers_of_the_python_call_and_says_simulated(demo, cli, tmp_path):
-    choice = "breaks", "demo", "--galaxy", "smc", "--classes", "fu"
+    choice = "breaks", "demo", "--galaxy", "smc", "--classes", "fu", "--where", "period > 2"
     printed = json.loads(cli(*choice, "--json", "--out", tmp_path / "breaks.ecsv").stdout)
-    table = vd.breaks(demo.select(galaxies=["SMC"], classes=["FU"])).table
+    table = vd.breaks(demo.select(galaxies=["SMC"], classes=["FU"], where="period > 2")).table
     columns = ["log_period", "low", "high", "p_value"]
     pd.testing.assert_frame_equal(pd.DataFrame(printed["breaks"])[columns], table[columns])
     assert printed["simulated"]
@@ -101,6 +143,31 @@ def test_the_progression_shows_the_bump_cross_from_the_falling_to_the_rising_bra
         return (slope.argmin() - 500) / 1000
 
     assert bump(6) > bump(8) > 0 > bump(12)
+
+
+def test_the_progression_command_gives_the_curves_of_the_python_call(demo, cli, tmp_path):
+    choice = "progression", "demo", "--classes", "FU", "--period", "3:30", "--where", "I < 16"
+    options = "--method", "linear", "--steps", 5
+    printed = json.loads(cli(*choice, *options, "--json", "--out", tmp_path / "p.ecsv").stdout)
+    sample = demo.select(classes=["FU"], period=(3, 30), where="I < 16")
+    result = vd.progression(sample, method="linear", steps=5)
+    assert np.array_equal([step["curve"] for step in printed["steps"]], result.curves)
+    saved = Table.read(tmp_path / "p.ecsv")
+    assert list(saved["id"]) == list(result.table["id"])
+    assert list(saved["phase_25"]) == pytest.approx(result.curves[:, 250])
+    expected = {"content_id": demo.key, "where": "I < 16", "method": "linear", "steps": 5}
+    assert expected.items() <= saved.meta["parameters"].items()
+    words = cli(*choice, *options).stdout
+    assert "SIMULATED" in words
+    assert result.table["id"][0] in words
+
+
+def test_a_progression_says_what_it_mixed_and_left_out(demo):
+    sample = demo.select(["LMC"], ["FU", "FO"])
+    result = vd.progression(sample, steps=60)
+    mixed, left_out = result.notes
+    assert "FU, FO" in mixed
+    assert f"{len(sample) - result.table['stars'].sum()} stars" in left_out
 
 
 def test_a_progression_needs_stars_in_its_steps(demo):

@@ -1,21 +1,20 @@
-"""The gain of a break, by one least-squares fit for each spline and place."""
+"""The gain of a break, by one generalised least-squares fit with it and one without."""
 
 import numpy as np
-from scipy.interpolate import BSpline
+
+from varstar_dash.science.breaks.scan import SMOOTH_HEIGHT, SMOOTH_LENGTH
 
 
 def break_gain(x, y, weight, place, known):
-    low, high = np.quantile(x, [0.005, 0.995])
+    x, y, weight = (values[weight > 0] for values in (x, y, weight))
 
-    def cost(places):
-        costs = []
-        for intervals in (1, 2, 4, 8):
-            knots = [*[low] * 3, *np.linspace(low, high, intervals + 1), *[high] * 3]
-            spline = BSpline.design_matrix(x, knots, 3, extrapolate=True).toarray()
-            bends = [column for c in places for column in (x > c, (x > c) * (x - c))]
-            design = np.column_stack([spline, *bends]) * weight[:, None]
-            fit = design @ np.linalg.lstsq(design, y * weight, rcond=None)[0]
-            costs.append(np.sum((y * weight - fit) ** 2) + 5 * spline.shape[1])
-        return min(costs)
+    def fit(places, whitening):
+        bends = [column for c in places for column in (x > c, (x > c) * (x - c))]
+        design = np.column_stack([x**0, x, x**2, *bends])
+        return y - design @ np.linalg.lstsq(whitening @ design, whitening @ y)[0]
 
-    return cost(known) - cost([*known, place])
+    height = SMOOTH_HEIGHT * fit(known, np.diag(weight)).std()
+    trend = height**2 * np.exp(-0.5 * (np.subtract.outer(x, x) / SMOOTH_LENGTH) ** 2)
+    whitening = np.linalg.inv(np.linalg.cholesky(trend + np.diag(weight**-2.0)))
+    without, within = (whitening @ fit(places, whitening) for places in (known, [*known, place]))
+    return without @ without - within @ within

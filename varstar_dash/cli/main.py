@@ -30,6 +30,7 @@ _COMMANDS = {
     "compare": "compare:compare",
     "correlations": "compare:correlations",
     "breaks": "breaks:breaks",
+    "progression": "progression:progression",
     "sparse": "sparse:sparse",
     "identify": "identify:identify",
 }

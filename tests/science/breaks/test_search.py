@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.break_trials import TRENDS, false_run, planted_run, smooth_series
+from benchmarks.break_trials import TRENDS, WIDTHS, false_run, planted_run, power_run, smooth_series
 from tests.reference.breaks import break_gain
 from varstar_dash.science.breaks.running import running_median
 from varstar_dash.science.breaks.scan import BreakScan
@@ -17,7 +17,7 @@ def test_the_scan_equals_one_fit_per_place(seed, known):
     y = 4 * np.sin(3 * seed * x) + 2 * (x > 0.9) + rng.normal(size=300)
     places = np.array([-0.1, 0.3, 0.9, 1.2])
     slow = [break_gain(x, y, weight, place, known) for place in places]
-    assert BreakScan(x, weight, places, known).gains(y) == pytest.approx(slow, abs=1e-5)
+    assert BreakScan(x, y, weight, places, known).gains(y) == pytest.approx(slow, abs=1e-5)
 
 
 def test_a_planted_break_is_in_its_interval_in_88_runs_of_100():
@@ -26,8 +26,23 @@ def test_a_planted_break_is_in_its_interval_in_88_runs_of_100():
     assert sum(bool(found) and found.low <= place <= found.high for place, found in runs) >= 88
 
 
-def test_smooth_trends_with_uneven_scatter_give_at_most_5_false_breaks_in_100():
-    assert sum(false_run(trend, seed) for trend in TRENDS for seed in range(25)) <= 5
+@pytest.mark.parametrize("width", [None, 0.4, 0.2])
+def test_smooth_trends_with_uneven_scatter_give_at_most_5_false_breaks_in_100(width):
+    assert sum(false_run(trend, seed, width) for trend in TRENDS for seed in range(25)) <= 5
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_a_cliff_that_is_not_quite_sheer_is_found_in_any_range(width):
+    x, series = smooth_series(np.random.default_rng(11), "wave", 1500)
+    kept = np.abs(x - 0.7) <= (width or np.inf) / 2
+    found = BreakSearch(x[kept], (series + 6 * np.tanh((x - 0.7) / 0.02))[:, kept]).find()
+    assert found[0].place == pytest.approx(0.7, abs=0.05)  # on the cliff or at a corner of it
+
+
+def test_where_power_is_claimed_a_plain_change_is_found_four_times_in_five():
+    found, claimed = np.array([power_run(seed) for seed in range(40)]).T
+    assert claimed.sum() >= 15
+    assert found[claimed].mean() >= 0.8 > found[~claimed].mean()
 
 
 def test_two_breaks_come_strongest_first_and_each_in_its_own_series():
@@ -94,12 +109,20 @@ def test_a_probe_tells_a_window_with_a_break_from_one_without_and_one_without_st
     assert search.probe(2.0, 2.1, found) is None
 
 
+def test_a_probe_gives_no_p_value_where_it_could_not_have_seen_a_break():
+    x, series = smooth_series(np.random.default_rng(6), "wave", 1000)
+    kept = np.abs(x - 0.6) < 0.04
+    assert BreakSearch(x, series).probe(0.5, 0.7, []).p_value > 0.05
+    assert kept.sum() > 50
+    assert BreakSearch(x[kept], series[:, kept]).probe(0.5, 0.7, []) is None
+
+
 def test_a_trend_that_wiggles_everywhere_does_not_confirm_any_period_asked_about():
     rng = np.random.default_rng(9)
     x = rng.uniform(0, 1.5, 2000)
     search = BreakSearch(x, np.sin(40 * x) + rng.normal(size=(1, 2000)))
-    p_values = [search.probe(low, low + 0.1, []).p_value for low in np.arange(0.1, 1.3, 0.1)]
-    assert np.mean(np.array(p_values) < 0.05) < 0.2
+    probes = [search.probe(low, low + 0.1, []) for low in np.arange(0.1, 1.3, 0.1)]
+    assert np.mean([bool(probe) and probe.p_value < 0.05 for probe in probes]) < 0.2
 
 
 def test_the_running_median_follows_a_trend_through_outliers_and_gaps():

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.decomposition import FastICA
 
+from benchmarks import ica_trials
 from varstar_dash.science.components.ica import independent_rotation
 
 
@@ -34,6 +35,12 @@ def test_heavy_and_light_tailed_sources_are_unmixed_as_fastica_does(count, seed)
 def test_it_settles_even_on_gaussian_scores(size):
     white = np.random.default_rng(size).standard_normal((size, 5000), np.float32)
     assert independent_rotation(white, seed=0).converged
+
+
+def test_it_converges_on_real_type_ii_cepheids_where_fastica_does_not(ogle):
+    white = ica_trials.whitened(ogle.select(classes=["T2"]))
+    assert independent_rotation(white, seed=0).converged
+    assert not ica_trials.fast_ica(white, seed=0)[1]
 
 
 def test_a_run_cut_short_says_so():

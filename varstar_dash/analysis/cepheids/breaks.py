@@ -22,8 +22,10 @@ from varstar_dash.words import counted
 FOURIER = ("r21", "phi21", "r31", "phi31")
 ANGLES = ("phi21", "phi31")
 FAMILIES = {"pca": "PCA", "ica": "ICA", "fourier": "Fourier"}
-QUOTED_MARGIN = 0.05
-"""How far, in log P, from a period quoted in the literature a break still counts as that one."""
+NO_POWER = "no power"
+QUOTED_MARGIN = 0.1
+"""How far, in log P, from a period in the literature a break still counts as that one. Papers read
+such periods by eye, to about a tenth."""
 
 _MOST_COMPONENTS = 10
 _WORST_ANGLE = 0.5  # the error, in radians, of the phase of a harmonic detected at 2σ
@@ -39,22 +41,35 @@ class Breaks:
     interval `low` to `high`, its `p_value` and `strength`. `pca`, `ica` and `fourier` say how
     sharply each method shows it (√Δχ² in the series named by `pca_best` and so on), and
     `sharpest` names the winner. `sharpness` has the same rows and a column for every series.
-    `quoted` has those scores for the best place near each period in the literature, and NaN where
-    the stars are too few. `analysis` is the PCA and ICA that were searched.
+    `quoted` has a `verdict` on each period in the literature, and those scores for the best place
+    near it, which are NaN if the verdict is "no power". `reach` lists the spans of log P in which
+    the search had power to see another break. `analysis` is the PCA and ICA that were searched.
     """
 
     analysis: Analysis
     table: pd.DataFrame
     sharpness: pd.DataFrame
     quoted: pd.DataFrame
+    reach: tuple[tuple[float, float], ...]
     notes: tuple[str, ...]
 
-    def parameters(self) -> dict[str, Any]:
+    @property
+    def conclusion(self) -> str:
+        """Say where a break was ruled out, and where one could not have been seen."""
+        spans = " and ".join(f"{_days(low)} to {_days(high)} d" for low, high in self.reach)
+        if spans:
+            none = "No significant break" if self.table.empty else "No other break"
+            return f"{none} from {spans}. Elsewhere the search has no power to rule one out."
+        if self.table.empty:
+            return "The search has no power here: it needs more stars or a wider range of periods."
+        return "The search has no power to rule out other breaks."
+
+    def parameters(self) -> dict[str, object]:
         """Return what identifies this search, for the header of an export."""
         unused = ("clusters", "cluster_on", "recipe", "features")
-        return {
-            key: value for key, value in self.analysis.parameters().items() if key not in unused
-        }
+        used = self.analysis.parameters()
+        kept = {key: value for key, value in used.items() if key not in unused}
+        return kept | {"conclusion": self.conclusion}
 
     def __repr__(self) -> str:
         sample = self.analysis.sample
@@ -99,7 +114,8 @@ def breaks(
     table.insert(3, "period", 10 ** table["log_period"])
     sharpness = pd.DataFrame([item.sharpness for item in found], columns=names)
     quoted = _probe_quoted(sample, search, found, names, progress)
-    return Breaks(analysis, table, sharpness, quoted, (*analysis.notes, *_notes(analysis)))
+    notes = (*analysis.notes, *_notes(analysis))
+    return Breaks(analysis, table, sharpness, quoted, tuple(search.reach(found)), notes)
 
 
 def series(analysis: Analysis, name: str) -> NDArray[np.float64]:
@@ -117,6 +133,10 @@ def quoted_periods(galaxy: str, star_class: str) -> pd.DataFrame:
     here = table["galaxies"].map(lambda names: galaxy in names.split())
     chosen = table[here & (table["class"] == star_class)]
     return chosen[["label", "log_period_min", "log_period_max", "source"]].reset_index(drop=True)
+
+
+def _days(log_period: float) -> str:
+    return f"{float(f'{10**log_period:.3g}'):g}"
 
 
 def _require_searchable(sample: Sample) -> None:
@@ -151,13 +171,20 @@ def _probe_quoted(
     galaxies, star_class = sample.column("galaxy").unique(), sample.column("class").iloc[0]
     quoted = pd.concat(quoted_periods(galaxy, star_class) for galaxy in galaxies)
     quoted = quoted.drop_duplicates(ignore_index=True)
-    rows = []
-    for index, row in quoted.iterrows():
-        progress("Testing the quoted periods", index, len(quoted))
-        window = row["log_period_min"] - QUOTED_MARGIN, row["log_period_max"] + QUOTED_MARGIN
-        best = search.probe(*window, found)
-        rows.append({"log_period": best.place, **_scores(best, names)} if best else {})
-    return quoted.join(pd.DataFrame(rows, columns=["log_period", *_SCORES, "sharpest"]))
+    starts, ends = quoted["log_period_min"], quoted["log_period_max"]
+    rows: list[dict[str, Any]] = []
+    for start, end in zip(starts, ends, strict=True):
+        progress("Testing the quoted periods", len(rows), len(quoted))
+        # A window stops half-way to the next quoted period, so that one break confirms only one.
+        low = max([start - QUOTED_MARGIN, *(ends[ends < start] + start) / 2])
+        high = min([end + QUOTED_MARGIN, *(starts[starts > end] + end) / 2])
+        best = search.probe(low, high, found, centre=(start + end) / 2)
+        if best is None:
+            rows.append({"verdict": NO_POWER})
+        else:
+            verdict = "break" if best.significant else "not significant"
+            rows.append({"verdict": verdict, "log_period": best.place, **_scores(best, names)})
+    return quoted.join(pd.DataFrame(rows, columns=["verdict", "log_period", *_SCORES, "sharpest"]))
 
 
 def _notes(analysis: Analysis) -> list[str]:

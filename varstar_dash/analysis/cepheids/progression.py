@@ -11,6 +11,7 @@ from varstar_dash.analysis.shapes.options import Options
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.folding import PHASES, PIXELS, Method, align
 from varstar_dash.store.sample import Sample
+from varstar_dash.words import counted
 
 MOST_STEPS = 100
 FEWEST_IN_STEP = 3
@@ -28,6 +29,28 @@ class Progression:
     curves: NDArray[np.float64]
     table: pd.DataFrame
     width: float
+    sample: Sample
+    method: Method
+    steps: int
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Sentences to read before using the curves."""
+        notes = list(self.sample.notes)
+        if len(classes := self.sample.column("class").unique()) > 1:
+            notes.append(f"A median mixes whichever of {', '.join(classes)} share its periods.")
+        if unused := len(self.sample) - int(self.table["stars"].sum()):
+            notes.append(f"Left out, at periods with too few others: {counted(unused, 'star')}.")
+        return tuple(notes)
+
+    def table_with_curves(self) -> pd.DataFrame:
+        """Return `table`, then each curve at phases 0.00 to 0.99 as `phase_00` to `phase_99`."""
+        names = [f"phase_{hundredth:02}" for hundredth in range(100)]
+        return self.table.join(pd.DataFrame(self.curves[:, :: PIXELS // 100], columns=names))
+
+    def parameters(self) -> dict[str, object]:
+        """Return what identifies these curves, for the header of an export."""
+        return {**self.sample.parameters(), "method": self.method, "steps": self.steps}
 
 
 def progression(sample: Sample, *, method: Method = "smooth", steps: int = 22) -> Progression:
@@ -61,7 +84,7 @@ def progression(sample: Sample, *, method: Method = "smooth", steps: int = 22) -
     if not rows:
         raise VarstarError(f"No step in period holds {FEWEST_IN_STEP} stars: use fewer steps.")
     table = pd.DataFrame(rows, columns=["log_period", "stars", "id"])
-    return Progression(np.array(medians, float), table, float(width))
+    return Progression(np.array(medians, float), table, float(width), sample, method, steps)
 
 
 def _on_first_harmonic(curves: NDArray) -> NDArray:

@@ -6,74 +6,92 @@ products with any vector are sums over the stars beyond c, so one cumulative sum
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import orth
 
-_INTERVALS = (1, 2, 4, 8)
-_COST_PER_TERM = 5.0  # between Akaike's 2, which misses bends, and Schwarz's log n
-_AKAIKE = 2.0
+SMOOTH_LENGTH = 0.3
+"""The correlation length of a smooth trend, in log P. It is no share of the range searched, or a
+narrower range would let the trend follow ever sharper features, and at last the break itself."""
+
+SMOOTH_HEIGHT = 5.0
+"""Its standard deviation, in those of the series about a parabola."""
+
+# The weights come from the stars that they weigh, which the draws cannot mimic. Without this
+# allowance, narrow ranges gave 2.5% of false breaks for a nominal 2%.
+_WIDER_DRAWS = 1.03
+
+
+def smooth_waves(x: NDArray) -> NDArray[np.float64]:
+    """Return bell curves W (n, m) for which W Wᵀ = exp(−½ (xᵢ − xⱼ)² / SMOOTH_LENGTH²)."""
+    lengths, spacing = x / SMOOTH_LENGTH, 0.4
+    centres = spacing * np.unique(np.add.outer(np.unique(lengths // spacing), np.arange(-9, 11)))
+    return np.exp(-((lengths[:, None] - centres) ** 2)) * (2 * spacing**2 / np.pi) ** 0.25
 
 
 class BreakScan:
-    """Weighted fits of a cubic spline, the `known` breaks and one more at each of `places`.
+    """Weighted fits to `y` of a smooth trend, the `known` breaks and one more at each of `places`.
 
-    `x` (n,) ascends and `weight` (n,) is 1/σ, or 0 for a star with no value. The spline has 1, 2, 4
-    or 8 equal intervals. Each fit takes the number with the least penalised χ², so a break
-    is credited only with what a more flexible smooth curve could not have done as cheaply.
+    `x` (n,) ascends and `weight` (n,) is 1/σ, or 0 for a star with no value. The trend is any
+    parabola plus a Gaussian process, whose prior is counted in χ².
     """
 
-    def __init__(self, x: NDArray, weight: NDArray, places: NDArray, known: list[float]) -> None:
+    def __init__(
+        self, x: NDArray, y: NDArray, weight: NDArray, places: NDArray, known: list[float]
+    ) -> None:
         self._x, self._weight, self._places = x, weight, places
         self._first_beyond = np.searchsorted(x, places)
-        self._basis, self._sizes = _nested_basis(x, weight, known)
+        sigma = np.divide(1, weight, out=np.zeros(len(x)), where=weight > 0)
+        columns = [(x - x.mean()) ** power for power in range(3)]
+        columns += [column for c in known for column in (x > c, np.maximum(x - c, 0))]
+        free = orth(np.column_stack(columns) * weight[:, None], rcond=1e-9)
+        departures = (y - free @ (y * weight @ free) * sigma)[weight > 0]
+        spread = departures.std() if len(departures) else 0.0
+        self._waves = SMOOTH_HEIGHT * spread * smooth_waves(x)
+        # The prior is one more equation for each wave: its coefficient is 0 ± 1.
+        count, waves = free.shape[1], self._waves.shape[1]
+        design = np.block(
+            [[free, self._waves * weight[:, None]], [np.zeros((waves, count)), np.eye(waves)]]
+        )
+        basis, triangle = np.linalg.qr(design)
+        self._basis = basis[: len(x)]
+        terms = (y * weight) @ self._basis
+        self._fixed = free @ np.linalg.solve(triangle, terms)[:count] * sigma
+        leverage = (self._basis**2).sum(axis=1).clip(max=0.9)
+        self._residuals = _WIDER_DRAWS * (y - self._basis @ terms * sigma) / (1 - leverage)
 
-        step, hinge = self._products(self._basis.T)
+        # Gram-Schmidt: the trend is taken out of the step, and both out of the hinge.
+        step, hinge = self._overlaps = self._products(self._basis.T)
         step_step, step_hinge = self._products(weight)
         hinge_hinge = self._products(weight * x)[1] - places * step_hinge
-        self._overlaps = step, hinge
-        # Gram-Schmidt: each spline is taken out of the step, and both out of the hinge.
-        self._frames = []
-        for size in self._sizes:
-            s, h = step[:size], hinge[:size]
-            step_scale = _inverse_root(step_step - (s * s).sum(axis=0), step_step)
-            shared = (step_hinge - (s * h).sum(axis=0)) * step_scale
-            hinge_scale = _inverse_root(hinge_hinge - (h * h).sum(axis=0) - shared**2, hinge_hinge)
-            self._frames.append((step_scale, shared, hinge_scale))
+        self._step_scale = _inverse_root(step_step - (step * step).sum(axis=0), step_step)
+        self._shared = (step_hinge - (step * hinge).sum(axis=0)) * self._step_scale
+        left = hinge_hinge - (hinge * hinge).sum(axis=0) - self._shared**2
+        self._hinge_scale = _inverse_root(left, hinge_hinge)
 
     def gains(self, y: NDArray) -> NDArray[np.float64]:
-        """Return the fall in penalised χ², (..., places), for series `y` (..., n)."""
+        """Return the fall in χ², (..., places), for series `y` (..., n)."""
         weighted = y * self._weight
         terms = weighted @ self._basis
-        costs = self._costs(terms, _COST_PER_TERM)
-        costs -= costs.min(axis=-1, keepdims=True)
         step, hinge = self._products(weighted)
-        best = np.zeros_like(step)
-        done = 0
-        for level, size in enumerate(self._sizes):
-            step -= terms[..., done:size] @ self._overlaps[0][done:size]
-            hinge -= terms[..., done:size] @ self._overlaps[1][done:size]
-            step_scale, shared, hinge_scale = self._frames[level]
-            jump = step * step_scale
-            kink = (hinge - shared * jump) * hinge_scale
-            np.maximum(best, jump * jump + kink * kink - costs[..., level, None], out=best)
-            done = size
-        return best
+        jump = (step - terms @ self._overlaps[0]) * self._step_scale
+        kink = (hinge - terms @ self._overlaps[1] - self._shared * jump) * self._hinge_scale
+        return jump * jump + kink * kink
 
-    def split(self, y: NDArray) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """Split `y` (n,) into a trend with no further break and residuals to resample about it.
+    def ramp_gains(self, centres: NDArray, width: float) -> NDArray[np.float64]:
+        """Return the best gain from a change of one σ, spread over `width` about each centre."""
+        known = self._weight > 0
+        if not known.any():
+            return np.zeros(len(centres))
+        ramps = np.clip((self._x - centres[:, None]) / width, -0.5, 0.5)
+        weights = np.interp(centres, self._x[known], self._weight[known])
+        return self.gains(ramps).max(axis=1) / weights**2
 
-        The trend is a level more flexible than Akaike's choice, and the residuals are restored to
-        their size before fitting. Without both, what a spline cannot follow passes for a break.
+    def drawn(self, signs: NDArray, normals: NDArray) -> NDArray[np.float64]:
+        """Return series (draws, n) with the known breaks and no other.
+
+        Each has a new smooth trend, from `normals` (draws, waves), and the fit's residuals times
+        `signs` (draws, n). The fitted trend would not do: it has bent toward any break.
         """
-        terms = (y * self._weight) @ self._basis
-        level = min(int(self._costs(terms, _AKAIKE).argmin()) + 1, len(self._sizes) - 1)
-        basis = self._basis[:, : self._sizes[level]]
-        weighted = basis @ terms[: self._sizes[level]]
-        trend = np.divide(weighted, self._weight, out=np.zeros(len(y)), where=self._weight > 0)
-        leverage = (basis**2).sum(axis=1).clip(max=0.9)
-        return trend, (y - trend) / np.sqrt(1 - leverage)
-
-    def _costs(self, terms: NDArray, cost_per_term: float) -> NDArray:
-        """Penalised χ² of each spline, but for a constant."""
-        return (cost_per_term - terms**2) @ (np.arange(terms.shape[-1])[:, None] < self._sizes)
+        return self._fixed + normals @ self._waves.T + signs * self._residuals
 
     def _products(self, vectors: NDArray) -> tuple[NDArray, NDArray]:
         """Dot `vectors` (..., n) with the weighted step and hinge of every place."""
@@ -83,26 +101,6 @@ class BreakScan:
     def _sums_beyond(self, values: NDArray) -> NDArray:
         between = np.add.reduceat(values, self._first_beyond, axis=-1)
         return np.cumsum(between[..., ::-1], axis=-1)[..., ::-1].copy()
-
-
-def _nested_basis(x: NDArray, weight: NDArray, known: list[float]) -> tuple[NDArray, NDArray]:
-    """Orthonormal columns whose first `sizes[k]` span the known breaks and the k-th spline."""
-    low, high = np.quantile(x, [0.005, 0.995])  # one stray period must not stretch the knots
-    u = (x - low) / (high - low)
-    columns = [u**power for power in range(4)]
-    columns += [column for c in known for column in (x > c, np.maximum(x - c, 0))]
-    basis, sizes = np.empty((len(x), 0)), []
-    for intervals in _INTERVALS:
-        columns += [np.maximum(u - k / intervals, 0) ** 3 for k in range(1, intervals, 2)]
-        new = np.column_stack(columns) * weight[:, None]
-        floor = 1e-9 * np.linalg.norm(new)
-        for _ in range(2):  # twice, for orthogonality to rounding error
-            new -= basis @ (basis.T @ new)
-        left, singular, _ = np.linalg.svd(new, full_matrices=False)
-        basis = np.column_stack([basis, left[:, singular > floor]])
-        sizes.append(basis.shape[1])
-        columns = []
-    return basis, np.array(sizes)
 
 
 def _inverse_root(square: NDArray, whole: NDArray) -> NDArray:

@@ -1,29 +1,34 @@
 """Breaks: places where several series jump or bend together, more than a smooth trend can.
 
-Evidence is the fall in χ² of all the series. A wild bootstrap calibrates it: each star's
-residuals change sign together, which keeps both the uneven scatter and the correlation between
-series, so that showing one fact in several series does not count it several times.
+Evidence is the fall in χ² of all the series. A wild bootstrap about random smooth trends
+calibrates it: each star's residuals change sign together, which keeps both the uneven scatter and
+the correlation between series, so that one fact shown in several series counts once.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import find_objects, label
 
 from varstar_dash.progress import Progress, silent
 from varstar_dash.science.breaks.running import local_level, local_scatter, unwrap
-from varstar_dash.science.breaks.scan import BreakScan
+from varstar_dash.science.breaks.scan import BreakScan, smooth_waves
 
 FEWEST_STARS = 50
 FALSE_ALARM = 0.02
 MOST_BREAKS = 6
 DRAWS = 499
+PLAIN_CHANGE, PLAIN_WIDTH = 5.0, 0.1
+"""A test has power if it would find a change of so many σ, spread over so much of log P, four times
+in five. A resonance is spread out, because stars meet it at slightly different periods."""
 
 _MOST_POINTS = 5000  # more stars are averaged with their neighbours, to bound time and memory
 _STARS_EACH_SIDE = 12
-_SEPARATION = 0.04  # of the range of x; anything closer is one feature
+_SEPARATION = 0.05  # in log P; anything closer is one feature
 _CLIP_SIGMA = 4.0
+_FOUR_TIMES_IN_FIVE = 0.84  # a unit normal exceeds minus this so often
 _DRAW_CELLS = 60_000  # draws × stars at a time, which keeps the work in the processor's cache
 
 
@@ -40,6 +45,10 @@ class Candidate:
     sharpness: NDArray[np.float64]
 
     @property
+    def significant(self) -> bool:
+        return self.p_value <= FALSE_ALARM
+
+    @property
     def strength(self) -> float:
         """The evidence of all the series, on the scale of one `sharpness`."""
         return float(np.mean(self.sharpness**4) ** 0.25)
@@ -54,7 +63,7 @@ class Break(Candidate):
 
 
 class BreakSearch:
-    """Looks for breaks in `series` (s, n), which may hold NaNs, against `x` (n,).
+    """Looks for breaks in `series` (s, n), which may hold NaNs, against `x` (n,), a log P.
 
     `angles` (s,) marks the series that are in radians.
     """
@@ -79,48 +88,62 @@ class BreakSearch:
         p_values: list[float] = []
         while len(places) < MOST_BREAKS and len(free := self._free_places(places)):
             progress("Searching for breaks", len(places), len(places) + 2)
-            best = self._test(free, places)
-            if best.p_value > FALSE_ALARM:
+            scans = self._scans(free, places)
+            best = self._best(free, scans, self._by_chance(scans))
+            if not best.significant:
                 break
             places.append(best.place)
             p_values.append(best.p_value)
+            # An early break was placed as if the later ones were not there.
+            for index in range(len(places)):
+                free, others = self._around(places, index)
+                places[index] = free[_evidence(self._gains(self._scans(free, others))).argmax()]
 
-        # An early break was placed as if the later ones were not there.
-        for index in range(len(places)):
-            free, others = self._around(places, index)
-            places[index] = free[_evidence(self._gains(self._scans(free, others))).argmax()]
         found = []
         for index, p_value in enumerate(p_values):
             progress("Measuring their intervals", index, len(places))
             found.append(self._measure(places[index], *self._around(places, index), p_value))
         return sorted(found, key=lambda item: -item.strength)
 
-    def probe(self, low: float, high: float, found: list[Break]) -> Candidate | None:
+    def reach(self, found: list[Break]) -> list[tuple[float, float]]:
+        """The spans of x in which the search had power to see a break besides those `found`."""
+        known = [item.place for item in found]
+        if len(found) == MOST_BREAKS or not len(free := self._free_places(known)):
+            return []
+        scans, grid = self._scans(free, known), np.linspace(free[0], free[-1], 100)
+        powerful = _has_power(scans, self._by_chance(scans), grid)
+        spans = [grid[run] for (run,) in find_objects(label(powerful)[0])]
+        return [(float(s[0]), float(s[-1])) for s in spans if np.ptp(s) >= _SEPARATION]
+
+    def probe(
+        self, low: float, high: float, found: list[Break], *, centre: float | None = None
+    ) -> Candidate | None:
         """The best place from `low` to `high`, holding the breaks `found` outside that window.
 
-        Its p-value allows for a search of the window alone, but is never below the share of other
-        windows that do as well: where a trend wiggles, a break helps wherever it is put. None if
-        stars are too few there.
+        Its p-value allows for a search of the window alone. None if the test has no power: it
+        could have missed a break at `centre` (by default the window's), or it sees one but would
+        see one better elsewhere, for where a trend wiggles a break helps wherever it is put.
         """
         known = [item.place for item in found if not low <= item.place <= high]
         free = self._free_places(known)
         inside = (low <= free) & (free <= high)
         if not inside.any():
             return None
-        evidence = _evidence(self._gains(self._scans(free, known)))
-        windows = np.floor((free - low) / (high - low))
-        rivals = [evidence[windows == other].max() for other in np.unique(windows[~inside])]
-        share = float(np.mean(np.array(rivals) > evidence[inside].max())) if rivals else 0.0
-        best = self._test(free[inside], known)
-        return replace(best, p_value=max(best.p_value, share))
+        scans = self._scans(free[inside], known)
+        by_chance = self._by_chance(scans)
+        best = self._best(free[inside], scans, by_chance)
+        if best.significant:
+            stands_out = inside[_evidence(self._gains(self._scans(free, known))).argmax()]
+            return best if stands_out else None
+        asked = np.array([(low + high) / 2 if centre is None else centre])
+        return best if _has_power(scans, by_chance, asked)[0] else None
 
     def _free_places(self, known: list[float]) -> NDArray:
         """The places with room for a break between the `known` ones and the ends."""
         ranks = np.searchsorted(self._x, self._places)
         taken = np.searchsorted(self._x, known).tolist()
         crowded = np.abs(ranks[:, None] - [0, *taken, len(self._x)]) < _STARS_EACH_SIDE
-        width = np.ptp(np.quantile(self._x, [0.005, 0.995]))
-        close = np.abs(self._places[:, None] - known) < _SEPARATION * width
+        close = np.abs(self._places[:, None] - known) < _SEPARATION
         return self._places[~crowded.any(axis=1) & ~close.any(axis=1)]
 
     def _around(self, places: list[float], index: int) -> tuple[NDArray, list[float]]:
@@ -129,14 +152,16 @@ class BreakSearch:
         free, edges = self._free_places(others), np.sort(others)
         return free[np.searchsorted(edges, free) == np.searchsorted(edges, own)], others
 
-    def _test(self, places: NDArray, known: list[float]) -> Candidate:
+    def _best(self, places: NDArray, scans: list[BreakScan], by_chance: NDArray) -> Candidate:
         """The best of `places` for one more break."""
-        scans = self._scans(places, known)
         gains = self._gains(scans)
         best = _evidence(gains).argmax()
-        by_chance = self._resampled(scans, truth=scans).max(axis=1)
         p_value = (1 + int((by_chance >= _evidence(gains)[best]).sum())) / (DRAWS + 1)
         return Candidate(float(places[best]), p_value, np.sqrt(gains[:, best]))
+
+    def _by_chance(self, scans: list[BreakScan]) -> NDArray:
+        """The strongest evidence in each draw that has no further break."""
+        return self._resampled(scans, truth=scans).max(axis=1)
 
     def _measure(self, place: float, places: NDArray, known: list[float], p_value: float) -> Break:
         """Describe the break at `place`, one of `places`, with the `known` ones held."""
@@ -155,20 +180,21 @@ class BreakSearch:
         return Break(float(place), p_value, np.sqrt(gains[:, at]), float(low), float(high))
 
     def _scans(self, places: NDArray, known: list[float]) -> list[BreakScan]:
-        return [BreakScan(self._x, weight, places, known) for weight in self._weights]
+        pairs = zip(self._y, self._weights, strict=True)
+        return [BreakScan(self._x, y, weight, places, known) for y, weight in pairs]
 
     def _gains(self, scans: list[BreakScan]) -> NDArray:
         return np.array([scan.gains(y) for scan, y in zip(scans, self._y, strict=True)])
 
     def _resampled(self, scans: list[BreakScan], *, truth: list[BreakScan]) -> NDArray:
         """The evidence (draws, places) in data drawn about the fits of `truth`."""
-        parts = [scan.split(y) for scan, y in zip(truth, self._y, strict=True)]
-        stars, rng = len(self._x), np.random.default_rng(self._seed)
+        (stars, waves), rng = smooth_waves(self._x).shape, np.random.default_rng(self._seed)
         batch = max(1, _DRAW_CELLS // stars)
         evidence = []
         for start in range(0, DRAWS, batch):
             signs = rng.choice([-1.0, 1.0], (min(batch, DRAWS - start), stars))
-            drawn = (trend + signs * residuals for trend, residuals in parts)
+            normals = rng.standard_normal((len(signs), waves))
+            drawn = (scan.drawn(signs, normals) for scan in truth)
             evidence.append(_evidence(map(BreakScan.gains, scans, drawn)))
         return np.concatenate(evidence)
 
@@ -176,6 +202,13 @@ class BreakSearch:
 def _evidence(gains: Iterable[NDArray]) -> NDArray:
     """Join the series' Δχ² in quadrature: in a plain sum, quiet series drown the few that break."""
     return np.sqrt(sum(gain * gain for gain in gains))
+
+
+def _has_power(scans: list[BreakScan], by_chance: NDArray, centres: NDArray) -> NDArray[np.bool_]:
+    """Whether a `PLAIN_CHANGE` at each of `centres`, in a typical series, would be significant."""
+    needed = np.sqrt(np.quantile(by_chance, 1 - FALSE_ALARM)) + _FOUR_TIMES_IN_FIVE
+    gains = np.median([scan.ramp_gains(centres, PLAIN_WIDTH) for scan in scans], axis=0)
+    return PLAIN_CHANGE * np.sqrt(gains) >= needed
 
 
 def _tamed(y: NDArray, is_angle: bool) -> tuple[NDArray, NDArray]:

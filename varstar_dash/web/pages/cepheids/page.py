@@ -6,7 +6,7 @@ from varstar_dash.analysis.shapes.analysis import Analysis
 from varstar_dash.analysis.star import Star
 from varstar_dash.errors import VarstarError
 from varstar_dash.web.page import Page
-from varstar_dash.web.pages.cepheids.fit import fitted, samples
+from varstar_dash.web.pages.cepheids.fit import column_fit, samples
 from varstar_dash.web.pages.cepheids.progression import progression_panel, register_progression
 from varstar_dash.web.pages.cepheids.scores import register_scores, scores_panels
 from varstar_dash.web.pages.cepheids.sidebar import register_sidebar, sidebar
@@ -26,7 +26,8 @@ def layout(view: View) -> html.Div:
     centre = html.Div(
         [tabs(FORM.bind(view, "picture"), panes), python_button(FORM)], className="pictures"
     )
-    return workspace(sidebar(view), [centre], inspector(FORM, view))
+    zooms = FORM.hidden(view, "zoom", "stack_zoom")
+    return workspace([*sidebar(view), zooms], [centre], inspector(FORM, view))
 
 
 def register(app: Dash) -> None:
@@ -40,7 +41,7 @@ def _fit_of_its_column(view: View, star: Star) -> Analysis:
     sample = samples(view).get(star.values["galaxy"])
     if sample is None or sample.position(star.row) is None:
         raise VarstarError(f"{view.star} is in none of the columns.")
-    return fitted(view, sample)
+    return column_fit(view, star.values["galaxy"])
 
 
 PAGE = Page("Cepheids", FORM, layout, register, kinds=("curves",))

@@ -13,8 +13,9 @@ from varstar_dash.web.cache.shelves import cached
 from varstar_dash.web.figures.base import Figure, Trace, axis, figure, line, plain
 from varstar_dash.web.figures.palette import BLUE, PURPLE, VERMILION
 from varstar_dash.web.figures.subplots import TOP, column_title, domains, following, inches, suffix
-from varstar_dash.web.pages.cepheids.fit import samples
+from varstar_dash.web.pages.cepheids.fit import class_shown, samples
 from varstar_dash.web.pages.cepheids.view import FORM, PROGRESSION, View
+from varstar_dash.web.pages.cepheids.zoom import zoomed
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import register_figure
 from varstar_dash.web.parts.panels import plot_panel
@@ -56,7 +57,7 @@ def register_progression(app: Dash) -> None:
         return _figure(view) if view.picture == "progression" else no_update
 
     def save(view: View) -> tuple[str, Figure]:
-        return f"{view.collection}-{view.mode}-progression", _figure(view)
+        return f"{view.collection}-{class_shown(view)}-progression", _figure(view)
 
     register_figure(app, FORM, FORM.id("progression"), PROGRESSION, save)
 
@@ -72,11 +73,13 @@ def _figure(view: View) -> Figure:
     if not stacks:
         raise VarstarError(excuses[0])
     star_class = sample.column("class").iloc[0]
-    return progression_figure(
+    whole = progression_figure(
         {f"{galaxy} {star_class}": stack for galaxy, stack in stacks.items()},
         simulated=sample.collection.simulated,
-        note="Galaxies with under three stars are not shown" * bool(excuses),
+        note="Galaxies with under three stars are not shown" if excuses else "",
     )
+    axes = [*(f"xaxis{suffix(at)}" for at in range(len(stacks))), "yaxis"]
+    return zoomed(whole, "stack_zoom", axes, view.stack_zoom)
 
 
 def progression_figure(stacks: dict[str, Progression], *, simulated: bool, note: str) -> Figure:

@@ -6,13 +6,13 @@ from typing import Any
 import pandas as pd
 from dash import Dash, Output, dcc, html
 
-from varstar_dash.analysis.cepheids.breaks import FAMILIES, QUOTED_MARGIN, Breaks
+from varstar_dash.analysis.cepheids.breaks import FAMILIES, NO_POWER, QUOTED_MARGIN, Breaks
 from varstar_dash.analysis.columns.quantities import describe
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.table_export import Export
-from varstar_dash.science.breaks.search import DRAWS, FALSE_ALARM
-from varstar_dash.web.jobs.polling import Job, poll
-from varstar_dash.web.pages.cepheids.fit import fit_options, samples, searched
+from varstar_dash.science.breaks.search import DRAWS, FALSE_ALARM, PLAIN_CHANGE, PLAIN_WIDTH
+from varstar_dash.web.jobs.polling import finished
+from varstar_dash.web.pages.cepheids.fit import class_shown, fit_options, search_job
 from varstar_dash.web.pages.cepheids.view import FIT, FORM, View
 from varstar_dash.web.parts.downloads import register_table, table_menu
 from varstar_dash.web.parts.panels import panel, table
@@ -28,8 +28,8 @@ _FOUND = (
 )
 _QUOTED = (
     f"The best place within {QUOTED_MARGIN} in log P of each quoted period. Here p allows for that "
-    "window alone, and is at least the share of other windows that do as well. Where p is large, "
-    "the scores are noise."
+    f"window alone. “No power” means that a change of {PLAIN_CHANGE:g} times the stars' scatter, "
+    f"over {PLAIN_WIDTH} in log P, could have been missed, or that a break fits better elsewhere."
 )
 
 
@@ -51,9 +51,6 @@ def scores_panels() -> list[Any]:
 
 
 def register_scores(app: Dash) -> None:
-    def start(view: View) -> Job:
-        return poll(searched, samples(view), fit_options(view))
-
     def show(view: View, results: Results) -> tuple[Any, Any, str]:
         return _found(results), _quoted(results), to_query(view, FIT)
 
@@ -65,7 +62,7 @@ def register_scores(app: Dash) -> None:
         Output(FORM.id("quoted-table"), "children"),
         Output(FORM.id("searched"), "data"),
         on=FIT,
-        start=start,
+        start=search_job,
         show=show,
     )
     register_table(app, FORM, FORM.id("breaks"), FIT, partial(_exported, "breaks"))
@@ -92,20 +89,16 @@ def _found(results: Results) -> list[Any]:
     for galaxy, result in results.items():
         if isinstance(result, str):
             remarks.append(f"{galaxy}: {result}")
-        elif notes := ["No significant break."] * result.table.empty + list(result.notes):
-            remarks.append(f"{galaxy}: {' '.join(notes)}")
+        else:
+            remarks.append(" ".join([f"{galaxy}:", result.conclusion, *result.notes]))
     captions = [html.P(text, className="caption") for text in (*remarks, _FOUND)]
     return [table(pd.DataFrame(rows)), *captions] if rows else captions
 
 
 def _quoted(results: Results) -> list[Any]:
     rows = [
-        {"Galaxy": galaxy, "Quoted": row.label}
-        | (
-            {"log P": _signed(row.log_period), **_scores(row)}
-            if pd.notna(row.p_value)
-            else {"log P": "too few stars"}
-        )
+        {"Galaxy": galaxy, "Quoted": row.label, "Verdict": row.verdict}
+        | ({} if row.verdict == NO_POWER else {"log P": _signed(row.log_period), **_scores(row)})
         for galaxy, result in _searchable(results).items()
         for row in result.quoted.itertuples()
     ]
@@ -123,7 +116,7 @@ def _signed(value: float) -> str:
 
 
 def _scores(row: Any) -> dict[str, str]:
-    floor = "≤ " * (row.p_value <= 1 / (DRAWS + 1))
+    floor = "≤ " if row.p_value <= 1 / (DRAWS + 1) else ""
     cells = {
         label: f"{getattr(row, key):.1f} in {describe(getattr(row, f'{key}_best')).label}"
         for key, label in FAMILIES.items()
@@ -132,7 +125,7 @@ def _scores(row: Any) -> dict[str, str]:
 
 
 def _exported(which: str, view: View) -> Export:
-    everything = searched(samples(view), fit_options(view))
+    everything: Results = finished(search_job(view))
     results = _searchable(everything)
     if not results:
         raise VarstarError(str(next(iter(everything.values()))))
@@ -140,11 +133,16 @@ def _exported(which: str, view: View) -> Export:
         galaxy: result.quoted if which == "quoted" else result.table
         for galaxy, result in results.items()
     }
-    parameters = {
-        f"{galaxy}_{name}": value
-        for galaxy, result in results.items()
-        for name, value in result.parameters().items()
-    }
     manifest = next(iter(results.values())).analysis.sample.collection.manifest
+    parameters: dict[str, object] = {**manifest.identity(), **fit_options(view)}
+    for galaxy, result in everything.items():
+        own = {"conclusion": result} if isinstance(result, str) else result.parameters()
+        parameters |= {
+            f"{galaxy}_{name}": value
+            for name, value in own.items()
+            if parameters.get(name) != value
+        }
     frame = pd.concat(tables, names=["galaxy"]).reset_index("galaxy")
-    return Export.of(frame, parameters, manifest, stem=f"{view.collection}-{view.mode}-{which}")
+    return Export.of(
+        frame, parameters, manifest, stem=f"{view.collection}-{class_shown(view)}-{which}"
+    )

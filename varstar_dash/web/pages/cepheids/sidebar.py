@@ -1,19 +1,21 @@
 """The column of controls, and the choices in it that depend on the collection."""
 
+from dataclasses import replace
 from typing import Any
 
-from dash import Dash, Output, html
+from dash import Dash, Output, html, no_update
 
 from varstar_dash.analysis.cepheids.breaks import FOURIER
 from varstar_dash.analysis.columns.quantities import describe
 from varstar_dash.classes import in_order
 from varstar_dash.science.components.pca import MOST_AUTOMATIC
 from varstar_dash.store.opening import open_curves
+from varstar_dash.web.pages.cepheids.fit import class_shown
 from varstar_dash.web.pages.cepheids.view import FORM, NO_ROW, STARS, View
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.collection import collection_picker, name_boxes, name_picker
 from varstar_dash.web.parts.panels import section
-from varstar_dash.web.views import periods
+from varstar_dash.web.selection import Stars, sample_of
 
 _MODES = {"FU": "FU: fundamental mode", "FO": "FO: first overtone"}
 
@@ -25,7 +27,7 @@ def sidebar(view: View) -> list[Any]:
         controls.select(
             FORM.bind(view, "mode"),
             "Class",
-            {view.mode: view.mode} | _MODES,
+            {view.mode: _MODES.get(view.mode, view.mode)},
             help="Each mode has its own resonances. Any other class can be searched too.",
         ),
         name_picker(FORM, view, "galaxies", "Galaxies", help="Each gets a column and its own fit."),
@@ -83,13 +85,21 @@ def _marks(view: View) -> html.Div:
 
 
 def register_sidebar(app: Dash) -> None:
+    @FORM.callback(app, Output(FORM.id("galaxies"), "children"), on=STARS)
+    def count(view: View) -> list[Any]:
+        everywhere = replace(Stars.of(view), galaxies=(), classes=(class_shown(view),))
+        galaxies = sample_of(everywhere).column("galaxy")
+        return name_boxes(galaxies.value_counts(sort=False).to_dict(), view.galaxies)
+
     @FORM.callback(
-        app, Output(FORM.id("galaxies"), "children"), Output(FORM.id("mode"), "data"), on=STARS
+        app,
+        Output(FORM.id("mode"), "data"),
+        on=["collection", "mode"],
+        failed=lambda _: [no_update],  # the plot gives the reason
     )
-    def count(view: View) -> tuple[list[Any], list[Any]]:
-        collection = open_curves(view.collection)
-        classes = in_order([view.mode, *collection.manifest.counts], list(_MODES))
-        present = [name for name in collection.manifest.counts if name.lower() == view.mode.lower()]
-        galaxies = collection.select(None, present, periods(view)).column("galaxy")
-        boxes = name_boxes(galaxies.value_counts(sort=False).to_dict(), view.galaxies)
-        return boxes, controls.options({name: _MODES.get(name, name) for name in classes})
+    def offer(view: View) -> list[Any]:
+        shown, counts = class_shown(view), open_curves(view.collection).manifest.counts
+        names = in_order([shown, *counts], list(_MODES))
+        return controls.options(
+            {view.mode if name == shown else name: _MODES.get(name, name) for name in names}
+        )

@@ -2,7 +2,7 @@
 
 from varstar_dash.analysis.cepheids.progression import FEWEST_IN_STEP
 from varstar_dash.science.breaks.search import FEWEST_STARS
-from varstar_dash.web.pages.cepheids.fit import fit_options, samples
+from varstar_dash.web.pages.cepheids.fit import class_shown, fit_options, samples
 from varstar_dash.web.pages.cepheids.view import View
 from varstar_dash.web.parts.downloads import arguments, opening_lines
 from varstar_dash.web.views import periods
@@ -10,7 +10,7 @@ from varstar_dash.web.views import periods
 
 def snippet(view: View) -> str:
     chosen = samples(view)
-    scope = arguments(classes=[view.mode], period=periods(view))
+    scope = arguments(classes=[class_shown(view)], period=periods(view), where=view.where or None)
     if view.picture == "progression":
         fewest = FEWEST_IN_STEP
         work = [
@@ -21,11 +21,12 @@ def snippet(view: View) -> str:
         fewest = FEWEST_STARS
         work = [
             f"result = vd.breaks(sample, {arguments(**fit_options(view))})",
-            "print(galaxy, result.table.to_string(), result.quoted.to_string(), sep='\\n')",
+            "print(galaxy, result.table.to_string(), result.conclusion, sep='\\n')",
+            "print(result.quoted.to_string())",
             "stars = result.analysis.table  # the plotted points: period, pc1, ic1, r21…",
         ]
     enough = [galaxy for galaxy, sample in chosen.items() if len(sample) >= fewest]
-    remark = f"  # those with at least {fewest} stars" * (len(enough) < len(chosen))
+    remark = f"  # those with at least {fewest} stars" if len(enough) < len(chosen) else ""
     lines = [
         *opening_lines(view.collection),
         f"for galaxy in {enough!r}:{remark}",

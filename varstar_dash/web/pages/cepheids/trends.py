@@ -6,10 +6,17 @@ from numpy.typing import NDArray
 
 from varstar_dash.analysis.cepheids.breaks import Breaks, quoted_periods, series
 from varstar_dash.errors import VarstarError
-from varstar_dash.store.sample import Sample
 from varstar_dash.web.figures.base import Figure
 from varstar_dash.web.figures.scatter import BUDGET
-from varstar_dash.web.pages.cepheids.fit import fit_options, fitted, samples, searched
+from varstar_dash.web.jobs.polling import Unfinished, finished
+from varstar_dash.web.pages.cepheids.fit import (
+    class_shown,
+    column_fit,
+    fit_options,
+    samples,
+    search_job,
+    searched,
+)
 from varstar_dash.web.pages.cepheids.trends_figure import Column, trends_figure
 from varstar_dash.web.pages.cepheids.view import FIT, FORM, NO_ROW, TRENDS, View
 from varstar_dash.web.parts import controls
@@ -29,17 +36,18 @@ def trends_panel() -> html.Div:
         "Paper's figure 3": {"mode": "FU", "across": "log_period"},
         "Figure 4": {"mode": "FO", "across": "period"},
     }
-    fit = {"method": "linear", "components": "", "shortest": "", "longest": ""}
+    cleared = dict.fromkeys(("components", "shortest", "longest", "where"), "")
+    fit = {"method": "linear", "seed": 0, "zoom": [], **cleared}
     tools = [
         controls.button(
             label,
-            help=f"PC1 and IC1 of the {settings['mode']} Cepheids alone, as the paper draws them.",
+            help=f"PC1 and IC1 of the {settings['mode']} Cepheids' linear curves, as in the paper.",
             **controls.sets(bare | fit | settings),
         )
         for label, settings in papers.items()
     ]
-    usual = {name: defaults(View)[name] for name in (*_ROWS, *_MARKS, "across")}
-    help = "Bring back the Fourier row, the median and the breaks."
+    usual = {name: defaults(View)[name] for name in (*_ROWS, *_MARKS, "across", "method", "zoom")}
+    help = "Bring back smooth curves, the Fourier row, the median and the breaks, and zoom out."
     tools.append(controls.button("Full view", help=help, **controls.sets(usual)))
     return plot_panel(
         FORM.id("trends"),
@@ -63,7 +71,9 @@ def register_trends(app: Dash) -> None:
         return _figure(view, with_breaks=last_search == to_query(view, FIT), budget=BUDGET)
 
     def save(view: View) -> tuple[str, Figure]:
-        stem = "-".join([view.collection, *samples(view), view.mode])
+        if view.found:
+            finished(search_job(view))
+        stem = "-".join([view.collection, *samples(view), class_shown(view)])
         return stem, _figure(view, with_breaks=True, budget=None)
 
     register_figure(app, FORM, FORM.id("trends"), TRENDS, save)
@@ -83,7 +93,7 @@ def _figure(view: View, *, with_breaks: bool, budget: int | None) -> Figure:
                 title=f"{galaxy} {star_class}, {counted(len(sample), 'star')}",
                 ids=sample.column("id"),
                 log_period=np.log10(sample.column("period").to_numpy()),
-                rows={name: _values(view, sample, name) for name in names},
+                rows={name: _values(view, galaxy, name) for name in names},
                 found=result.table if isinstance(result, Breaks) else None,
                 quoted=quoted_periods(galaxy, star_class),
             )
@@ -95,9 +105,11 @@ def _figure(view: View, *, with_breaks: bool, budget: int | None) -> Figure:
     return trends_figure(view, columns, colour=colour, simulated=simulated, budget=budget)
 
 
-def _values(view: View, sample: Sample, name: str) -> NDArray | str:
+def _values(view: View, galaxy: str, name: str) -> NDArray | str:
     try:
-        values = series(fitted(view, sample), name)
+        values = series(column_fit(view, galaxy), name)
+    except Unfinished:
+        raise
     except VarstarError as error:
         return str(error)
     return values if np.isfinite(values).any() else "No star here has a measured value."

@@ -17,6 +17,7 @@ from varstar_dash.web.figures.palette import BLUE, GREY, INK
 from varstar_dash.web.figures.scatter import Colouring, Group, choose, star_traces
 from varstar_dash.web.figures.subplots import TOP, column_title, domains, following, inches, suffix
 from varstar_dash.web.pages.cepheids.view import View
+from varstar_dash.web.pages.cepheids.zoom import zoom_ranges, zoomed
 
 Mark = dict[str, Any]
 _BAND = "rgba(0,114,178,0.55)"
@@ -44,9 +45,14 @@ def trends_figure(
     traces: list[Trace] = []
     layout: dict[str, Any] = {"shapes": [], "annotations": []}
     hidden, dot = 0, 0.85 if len(columns) == 1 else 0.68
-    for at, (column, left) in enumerate(zip(columns, lefts, strict=True)):
-        x, last = _across(view, column.log_period), suffix((at + 1) * len(names) - 1)
-        span = [x.min() - 0.04 * np.ptp(x) - 1e-3, x.max() + 0.04 * np.ptp(x) + 1e-3]
+    panels = [suffix(index) for index in range(len(columns) * len(names))]
+    lowest = panels[len(names) - 1 :: len(names)]
+    axes = [*(f"xaxis{own}" for own in lowest), *(f"yaxis{own}" for own in panels)]
+    ranges = zoom_ranges(axes, view.zoom)
+    for at, (column, left, last) in enumerate(zip(columns, lefts, lowest, strict=True)):
+        x = _across(view, column.log_period)
+        margin = 0.04 * np.ptp(x) + 1e-3
+        span = ranges.get(f"xaxis{last}", [x.min() - margin, x.max() + margin])
         layout["annotations"].append(column_title(column.title, left))
         for row, (name, y) in enumerate(column.rows.items()):
             own = suffix(at * len(names) + row)
@@ -61,7 +67,8 @@ def trends_figure(
                 points = [line([], [], colour)]
             else:
                 colouring = Colouring([Group("", colour)], np.zeros(len(x), np.intp))
-                drawn, wanted = choose(x, y, colouring.codes, budget=budget)
+                window = [*span, *ranges.get(f"yaxis{own}", ())]
+                drawn, wanted = choose(x, y, colouring.codes, window=window, budget=budget)
                 hidden = max(hidden, wanted - len(drawn))
                 labels = describe(view.across).label, describe(name).label
                 points = star_traces(x, y, colouring, drawn, column.ids, labels=labels)
@@ -75,17 +82,17 @@ def trends_figure(
             layout["annotations"] += _labels(
                 view, column, span, suffix(at * len(names)), len(columns)
             )
-    return figure(
+    whole = figure(
         [*traces, *_key(view, columns)],
         simulated=simulated,
-        note="Dense regions are thinned: narrow the period range to see every star" * (hidden > 0),
+        note="Dense regions are thinned: zoom in to see every star" if hidden else "",
         showlegend=True,
         legend=LEGEND_BELOW | {"itemclick": False, "itemdoubleclick": False},
         margin={"l": 52, "r": 10, "t": 14, "b": 62},
-        uirevision=repr((view.collection, [c.title for c in columns], names, view.across)),
         meta={"inches": inches(len(columns), 1.75 * len(names))},
         **layout,
     )
+    return zoomed(whole, "zoom", axes, view.zoom)
 
 
 def _across(view: View, log_period: Any) -> Any:
@@ -110,7 +117,9 @@ def _median(view: View, column: Column, name: str, y: NDArray, own: str) -> list
 def _quoted_within(view: View, column: Column, span: list[float]) -> list[tuple[str, float, float]]:
     ends = (_across(view, column.quoted[name]) for name in ("log_period_min", "log_period_max"))
     quoted = zip(column.quoted["label"], *ends, strict=True)
-    return [(label, low, high) for label, low, high in quoted if span[0] < low and high < span[1]]
+    return [
+        (label, low, high) for label, low, high in quoted if span[0] < (low + high) / 2 < span[1]
+    ]
 
 
 def _marks(view: View, column: Column, span: list[float], own: str) -> list[Mark]:
@@ -124,8 +133,9 @@ def _marks(view: View, column: Column, span: list[float], own: str) -> list[Mark
         return {**upright, "type": "rect", "x0": low, "x1": high, **paint}
 
     marks = []
-    for _, low, high in _quoted_within(view, column, span) * view.quoted:
-        marks += [band(low, high, _QUOTED_BAND)] * (high > low)
+    for _, low, high in _quoted_within(view, column, span) if view.quoted else []:
+        if high > low:
+            marks.append(band(low, high, _QUOTED_BAND))
         marks.append(rule((low + high) / 2, color=GREY, dash="dash"))
     if column.found is not None:
         places = _across(view, column.found[["log_period", "low", "high"]].to_numpy(float))
@@ -157,8 +167,9 @@ def _key(view: View, columns: Sequence[Column]) -> list[Trace]:
     any_found = any(column.found is not None and len(column.found) for column in columns)
     any_quoted = view.quoted and any(len(column.quoted) for column in columns)
     nowhere = [np.nan], [np.nan]
-    return [
-        *[line(*nowhere, INK, "Median")] * view.median,
-        *[line(*nowhere, BLUE, "Break (95%)")] * any_found,
-        *[line(*nowhere, GREY, "Literature", dash="dash")] * any_quoted,
+    entries = [
+        (view.median, line(*nowhere, INK, "Median")),
+        (any_found, line(*nowhere, BLUE, "Break (95%)")),
+        (any_quoted, line(*nowhere, GREY, "Literature", dash="dash")),
     ]
+    return [entry for shown, entry in entries if shown]

@@ -1,5 +1,6 @@
 """What the Cepheids page shows. These fields are also the keys of its URL."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -13,10 +14,14 @@ from varstar_dash.web.views import Name
 
 NO_ROW = "none"
 
+Zoom = Annotated[tuple[Annotated[float, Field(ge=-1e9, le=1e9)], ...], Field(max_length=32)]
+
 
 @dataclass(frozen=True)
 class View(Scope):
-    mode: Name = "FU"
+    """With no `mode`, the page shows the first class of `PREFERRED` that the collection has."""
+
+    mode: Name = ""
     method: Method = "smooth"
     components: int | None = None
     seed: int = 0
@@ -29,22 +34,38 @@ class View(Scope):
     quoted: bool = True
     steps: int = 22
     picture: Literal["trends", "progression"] = "trends"
+    zoom: Zoom = ()
+    stack_zoom: Zoom = ()
     star: Name = ""
     detail: Detail = "values"
 
 
+PREFERRED = ("FU", "FO", "T2")
+
 STARS = (*SCOPE, "mode")
 FIT = (*STARS, "method", "components", "seed")
-TRENDS = (*FIT, "pc", "ic", "fourier", "across", "median", "found", "quoted")
-PROGRESSION = (*STARS, "method", "steps")
+_TRENDS_SCALE = (*FIT, "pc", "ic", "fourier", "across")
+_STACK_SCALE = (*STARS, "method", "steps")
+TRENDS = (*_TRENDS_SCALE, "median", "found", "quoted", "zoom")
+PROGRESSION = (*_STACK_SCALE, "stack_zoom")
+
+
+def _resets() -> dict[str, list[str]]:
+    resets = defaultdict(
+        list,
+        collection=["galaxies", "mode", "shortest", "longest", "where", "star"],
+        mode=["shortest", "longest"],
+    )
+    for zoom, scale in (("zoom", _TRENDS_SCALE), ("stack_zoom", _STACK_SCALE)):
+        for name in scale:
+            resets[name].append(zoom)
+    return dict(resets)
+
 
 FORM = Form(
     "cepheids",
     View,
     carries=("collection", "method"),
-    resets={
-        "collection": ("galaxies", "shortest", "longest", "star"),
-        "mode": ("shortest", "longest"),
-    },
-    passing=("detail",),
+    resets=_resets(),
+    passing=("detail", "zoom", "stack_zoom"),
 )

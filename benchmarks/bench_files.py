@@ -26,6 +26,16 @@ def rows() -> Iterator[Row]:
     [ours] = median_times(lambda: vd.read_light_curve(largest), repeats=1)
     yield Row(f"Read a light curve of {ONE_FILE.rows:,} points", ours)
 
+    stripe82 = REAL_DATA / "surveys" / "stripe82"
+    with tempfile.TemporaryDirectory() as folder:
+        for star, curve in pd.read_parquet(stripe82 / "points.parquet").groupby("id"):
+            curve.drop(columns="id").to_csv(Path(folder, f"{star}.csv"), index=False)
+        stars = stripe82 / "stars.csv"
+        [ours] = median_times(
+            lambda: vd.import_curves(stars, folder, name="bench-export", replace=True)
+        )
+    yield Row("Import stripe82 from a file for each star", ours)
+
     for survey in "stripe82", "catalina":
         files = [REAL_DATA / "surveys" / survey / name for name in ("stars.csv", "points.parquet")]
         [ours] = median_times(

@@ -61,6 +61,12 @@ def test_real_and_simulated_stars_share_one_fit(ogle, demo, cli, empty_home):
     assert cli("verify", "both").exit_code == 0
 
 
+def test_the_readme_that_a_citation_points_to_is_kept(build, cli, real_data):
+    archive = vd.import_ogle(real_data / "ogle/ogle3/OIII-CVS/lmc/t2cep", name="t2")
+    vd.combine([build(), archive], name="both")
+    assert "Cepheid" in cli("list", "both", "--readme").stdout
+
+
 def test_ids_that_clash_get_their_origin(build, cli, tmp_path):
     first, second = build(), build(STARS[:5].assign(id=STARS["id"][:5].str.upper()))
     a, b = first.name, second.name

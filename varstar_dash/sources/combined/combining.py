@@ -17,6 +17,7 @@ from varstar_dash.store.columns.adding import define
 from varstar_dash.store.columns.description import Column, standard_columns
 from varstar_dash.store.manifest import Origin
 from varstar_dash.store.opening import open_curves
+from varstar_dash.store.pointer import README
 from varstar_dash.store.registry import require_free
 from varstar_dash.words import counted, listed
 
@@ -111,4 +112,10 @@ def _origin(parts: list[Collection], notes: dict[str, str]) -> Origin:
         for label, text in part.manifest.provenance.items()
     }
     citations = dict.fromkeys(one for part in parts for one in part.manifest.citations)
-    return Origin(provenance, tuple(citations), simulated=any(part.simulated for part in parts))
+    readmes = (part.folder / README for part in parts if README in part.manifest.checksums)
+    return Origin(
+        provenance,
+        tuple(citations),
+        simulated=any(part.simulated for part in parts),
+        readme="\n".join(dict.fromkeys(path.read_text("utf-8") for path in readmes)),
+    )

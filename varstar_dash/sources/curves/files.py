@@ -122,9 +122,10 @@ def read_files(star: str, files: list[StarFile], columns: Mapping[str, str | Non
 
 def _read_file(star: str, path: Path, unnamed: str, columns: Mapping[str, str | None]) -> Bands:
     curves = CurveTable.read(path, **columns)
-    own = list(_matches(curves.stars, [star]))
+    several = len(curves.stars) > 1
+    own = _matches(curves.stars, [star]) if several else {}
     bands = read_bands(curves, next(iter(own or curves.stars)), unnamed=unnamed)
-    if not own and len(curves.stars) > 1:
+    if several and not own:
         return replace(bands, remarks=("The best observed of several stars in its file",))
     return bands
 

@@ -153,7 +153,7 @@ FILES: dict[str, Callable[[], bytes]] = {
     "CSV of 2 million rows": lambda: csv(2_000_000),
     "Parquet of 2 million rows": lambda: parquet(curve(2_000_000)),
     "VOTable of 900,000 values": lambda: votable(
-        wide_field("double", "1") * 22, 37_500, "<TD>1.5</TD>" * 22
+        '<FIELD name="x" datatype="double"/>' * 22, 37_500, "<TD>1.5</TD>" * 22
     ),
     "zip, bzip2, 1 GB": lambda: zipped(packed_zeros(bz2.BZ2Compressor(), 1000), 12, 10**9),
     "zip, bzip2, size understated": lambda: zipped(packed_zeros(bz2.BZ2Compressor(), 1000), 12, 9),

@@ -9,7 +9,7 @@ from varstar_dash.errors import VarstarError
 from varstar_dash.formats.source import Limits
 
 _VALUES_PER_MEGABYTE = 20_000  # of the limit; astropy reads them one at a time
-_ROW_COST = 2  # values that take as long as starting a row
+_ROW_COST, _ARRAY_COST = 2, 3  # values that take as long as starting a row or an array
 _MOST_DESCRIPTIONS = 10_000  # elements other than rows and cells
 _STORED_BYTES = {"short": 2, "int": 4, "float": 4, "long": 8, "double": 8, "unicodeChar": 2}
 
@@ -28,6 +28,8 @@ class _Row:
         count = math.prod(int(part[:20]) for part in re.findall(r"\d+", size))
         is_text = kind.lower().endswith(("char", "string"))
         self.values += 1 if is_text else count
+        if "arraysize" in field and not is_text:
+            self.values += _ARRAY_COST
         self.memory += (4 if is_text else 16) * count + 60 * size.count("*")
         self.stored += (
             4 if "*" in size else count * _STORED_BYTES.get(kind, 1 / 8 if kind == "bit" else 1)

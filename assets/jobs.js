@@ -3,15 +3,16 @@
   const setProps = (id, props) => window.dash_clientside.set_props(id, props);
   const props = (id) => window.dash_component_api.getLayout(id)?.props ?? {};
   const running = (root) => [...document.querySelectorAll(`${root} .job:not([hidden])`)];
-  let followed = null;
 
   /** Many callbacks name the same fit. Naming it again would undo a Cancel. */
-  const awaitFit = (wanted, awaited) => (wanted === awaited ? window.dash_clientside.no_update : wanted);
+  function awaitFit({ fit, state }, awaited) {
+    const unfollowed = state === "running" && !props("long-job-key").data;
+    return fit !== awaited || unfollowed ? fit : window.dash_clientside.no_update;
+  }
 
   /** The page reads its fit again when the job begins and when it ends, however it ends. */
-  function fitMoved(key) {
-    if ((key ?? null) !== followed) window.varstar.refresh();
-    followed = key ?? null;
+  function fitMoved() {
+    if (props("long-fit").value) window.varstar.refresh();
   }
 
   function leave(bars) {

@@ -48,6 +48,18 @@ def rows() -> Iterator[Row]:
     across = result.pcs[:, 1]
     yield refit_row("Refit of a lasso", lmc.subset(across > np.median(across)), 2)
 
+    # The same stars, chosen each way from nothing: a lasso has its fit at hand.
+    cut = float(np.median(lmc.stars["I"]))
+    outline = [(-9, 0), (9, 0), (9, cut), (-9, cut)]
+    times = median_times(
+        lambda: vd.analyse(
+            lmc.collection.select(["LMC"], where=f"I < {cut}"), components=COMPONENTS
+        ),
+        lambda: vd.analyse(vd.inside(result, "log_period", "I", outline), components=COMPONENTS),
+        repeats=15,
+    )
+    yield Row("Refit of a filter, beside a lasso of the same stars", *times, 1)
+
     scores = np.ascontiguousarray(result.ics)
     times = median_times(
         result.distortion, lambda: [plain_kmeans(scores, k) for k in range(1, 11)], repeats=3

@@ -16,7 +16,8 @@ from varstar_dash.science.shape import fit_shape
 from varstar_dash.science.similarity.signature import fundamental_share
 
 RECIPES = {
-    "The paper's": {},
+    "The paper's, linear": {"method": "linear"},
+    "The paper's, smooth": {},
     "The paper's, smooth, with log P": {"method": "smooth", "features": ["log_period"]},
     "The paper's, smooth, with log P and amplitude": {
         "method": "smooth",
@@ -62,10 +63,12 @@ def main() -> None:
             lambda rows, f=factors: find_groups(plane[rows] / f, 4).labels,
         )
 
-    print("\n| Simulated | The paper's | Groups |\n|---|--:|--:|")
+    print("\n| Simulated | The paper's, linear | Groups |\n|---|--:|--:|")
     for galaxy in ("LMC", "SMC", "MW"):
         sample = collection("paper").select(galaxies=[galaxy])
-        paper, ours = (vd.analyse(sample, recipe=recipe).ari for recipe in ("paper", "groups"))
+        paper, ours = (
+            vd.analyse(sample, method="linear", recipe=recipe).ari for recipe in ("paper", "groups")
+        )
         print(f"| {galaxy}, {len(sample):,} stars | {paper:.2f} | {ours:.2f} |")
 
 

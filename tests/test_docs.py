@@ -10,8 +10,8 @@ from tests.support import ROOT
 PAGES = sorted([ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").rglob("*.md")])
 # Commands that only read the collections the tests have.
 READ_ONLY = re.compile(
-    r"varstar-dash ((analyse|breaks|progression|sparse|list|verify) (ogle|sdss|demo)\b.*"
-    r"|identify star.csv.*)"
+    r"varstar-dash ((analyse|breaks|sparse|list|verify|relations|nearest|oddest|misfits"
+    r"|progression|compare) (ogle|sdss|demo)\b.*|identify star.csv.*)"
 )
 
 

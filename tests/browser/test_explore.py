@@ -1,6 +1,7 @@
 """The Explore page, on the demo and on the real collection."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from matplotlib.path import Path
 
 import varstar_dash as vd
 from tests.browser.driving import Visitor
-from tests.support import program
+from tests.support import ROOT, program
 from varstar_dash.web.figures.palette import VERMILION
 
 PLOTS = [f"explore-plot{number}" for number in (1, 2, 3, 4)]
@@ -255,11 +256,9 @@ def test_the_search_box_speaks_only_of_the_star_in_view(visit, demo):
     assert f"{first}, Mira, P = {vd.open_star(demo, first).values['period']} d" in saved
 
 
-def test_a_long_fit_is_a_job_that_can_be_cancelled_and_started_again(visit, demo):
-    tab = visit("?collection=demo&classes=FU")
-    tab.page.fill("#explore-components", "60")
-    tab.page.fill("#explore-clusters", "60")
-    tab.page.wait_for_function("location.search.includes('clusters=60')")
+def test_a_long_fit_is_a_job_that_can_be_cancelled(visit, demo):
+    tab = visit("?collection=demo&classes=FU&method=linear")
+    tab.page.evaluate("varstar.set({components: 100, clusters: 60})")
     tab.page.click("#long-job-cancel")
     assert "cancelled" in tab.settle().words(PLOTS[0])
     tab.page.fill("#explore-components", "13")
@@ -268,3 +267,24 @@ def test_a_long_fit_is_a_job_that_can_be_cancelled_and_started_again(visit, demo
     assert "K = 60" in summary(tab.settle())
     assert tab.page.locator("#explore-gallery .thumb").count() == 12
     assert tab.page.inner_text("#long-fits") == ""
+
+
+def test_plotly_still_has_the_private_fields_that_one_script_reads(visit, demo):
+    tab = visit("?collection=demo&classes=Mira&y1=amplitude&zoom1=2,3,0,4")
+    star = demo.select(classes=["Mira"]).stars.nlargest(1, "period").iloc[0]
+    frame = tab.page.locator(f"#{PLOTS[0]} .nsewdrag").bounding_box()
+    axes = tab.plot(
+        PLOTS[0],
+        "varstar.plotly.axes(plot).map((a) => [a.name, a.length, a.pixel(2.5), a.value(0), a.offset])",
+    )
+    whole = tab.page.locator(f"#{PLOTS[0]} .js-plotly-plot").bounding_box()
+    width, height = frame["width"], frame["height"]
+    assert axes == [
+        pytest.approx(["xaxis", width, width / 2, 2, frame["x"] - whole["x"]], abs=0.1),
+        pytest.approx(["yaxis", height, height * 3 / 8, 4, frame["y"] - whole["y"]], abs=0.1),
+    ]
+    assert tab.plot(PLOTS[0], "varstar.plotly.traces(plot)[0].x.length") == len(drawn(tab))
+    tab.page.mouse.move(*tab.pixels(PLOTS[0], np.log10(star.period), star.amplitude), steps=2)
+    assert tab.settle().plot(PLOTS[0], "varstar.plotly.hovered(plot).hovertext") == star.id
+    others = [path for path in (ROOT / "assets").glob("*.js") if path.name != "plotly_fields.js"]
+    assert [path.name for path in others if re.search(r"\._[a-z]", path.read_text())] == []

@@ -30,7 +30,10 @@ def test_the_report_shows_variances_clusters_and_notes(cli, ogle):
     result = vd.analyse(ogle.select(classes=["RRab", "EB", "Mira", "T2"]), recipe="groups")
     assert f"Adjusted Rand index: {result.ari:.3f} against the groups" in text
     assert "SIMULATED" not in text
-    assert "do not reach 85%" in cli("analyse", "ogle", "--classes", "RRab").stdout
+    assert (
+        "do not reach 85%"
+        in cli("analyse", "ogle", "--classes", "RRab", "--method", "linear").stdout
+    )
 
 
 @pytest.mark.parametrize("suffix", ["csv", "ecsv", "fits"])
@@ -47,7 +50,7 @@ def test_simulated_stars_are_written_and_marked(cli, demo, tmp_path, suffix):
     ("arguments", "cause"),
     [
         (["--period", "1-10"], "MIN:MAX"),
-        (["--period", "10:1"], "(shortest, longest)"),
+        (["--period", "10:1"], "give the shorter first"),
         (["--period", "5000:"], "has no stars"),
         (["--classes", "Cepheid"], "Choose from"),
         (["--clusters", "0"], "from 1 to 100"),

@@ -99,7 +99,7 @@ def fitted(view: Fit) -> Analysis:
     if not (has_request_context() and _is_long(collection, fit)):
         return cached(_analyse, collection, fit, stamp(collection, fit))
     if (job := fit_job(fit)).state != "done":
-        set_props(WANTED_FIT, {"data": to_query(fit, FIT)})
+        set_props(WANTED_FIT, {"data": {"fit": to_query(fit, FIT), "state": job.state}})
     return finished(job)
 
 

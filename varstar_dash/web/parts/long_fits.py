@@ -39,4 +39,6 @@ def register_long_fits(app: Dash) -> None:
         State(_FORM.id("fit"), "value"),
         prevent_initial_call=True,
     )
-    app.clientside_callback(ClientsideFunction("jobs", "fitMoved"), Input(f"{_JOB}-key", "data"))
+    app.clientside_callback(
+        ClientsideFunction("jobs", "fitMoved"), Input(f"{_JOB}-problem", "children")
+    )

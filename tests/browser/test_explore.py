@@ -275,7 +275,8 @@ def test_plotly_still_has_the_private_fields_that_one_script_reads(visit, demo):
     frame = tab.page.locator(f"#{PLOTS[0]} .nsewdrag").bounding_box()
     axes = tab.plot(
         PLOTS[0],
-        "varstar.plotly.axes(plot).map((a) => [a.name, a.length, a.pixel(2.5), a.value(0), a.offset])",
+        "varstar.plotly.axes(plot)"
+        ".map((a) => [a.name, a.length, a.pixel(2.5), a.value(0), a.offset])",
     )
     whole = tab.page.locator(f"#{PLOTS[0]} .js-plotly-plot").bounding_box()
     width, height = frame["width"], frame["height"]

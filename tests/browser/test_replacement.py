@@ -79,6 +79,6 @@ def test_every_open_page_moves_to_the_new_data_and_then_says_that_they_are_gone(
             assert "There is no collection" in shown
             assert "Renamed" not in shown
             drawn = tab.page.locator(".js-plotly-plot:visible").evaluate_all(
-                "(plots) => plots.filter((plot) => plot.data.length).map((one) => one.parentNode.id)"
+                "(plots) => plots.filter((p) => p.data.length).map((p) => p.parentNode.id)"
             )
             assert drawn == [], tab.page.url

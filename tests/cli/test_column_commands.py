@@ -9,8 +9,8 @@ import pytest
 import varstar_dash as vd
 
 RELEASED = (
-    "id galaxy class period pc1 pc2 ic1 ic2 cluster r21 phi21 r31 phi31 amplitude r21_err phi21_err "
-    "r31_err phi31_err amplitude_err subtype field epoch i_mag v_mag ra dec points"
+    "id galaxy class period pc1 pc2 ic1 ic2 cluster r21 phi21 r31 phi31 amplitude r21_err "
+    "phi21_err r31_err phi31_err amplitude_err subtype field epoch i_mag v_mag ra dec points"
 )
 
 

@@ -50,7 +50,8 @@ def known_names() -> list[str]:
 
 def needed_names(chosen: Iterable[str] = ()) -> frozenset[str]:
     """Return the key of every column that may be read, with the user's `chosen` ones."""
-    return _usual_keys() | _with_errors(chosen)
+    more = _with_errors(chosen)
+    return _usual_keys() | more if more else _usual_keys()  # a union copies thousands of keys
 
 
 @cache

@@ -255,4 +255,4 @@ class Table:
 
     def first_cells(self, column: str, count: int) -> list[str]:
         """Return the start of `column` as text."""
-        return pc.fill_null(self.cells[column][:count].cast(pa.string()), "").to_pylist()
+        return [cell or "" for cell in self.cells[column][:count].cast(pa.string()).to_pylist()]

@@ -31,7 +31,8 @@ def captioned(drawn: Figure, result: Result, method: str = "") -> Figure:
         else:
             words.append(NO_PERIOD.lower())
     meta = {"title": " · ".join(words), "collection": result.reference, "method": method}
-    return {**drawn, "layout": {**drawn["layout"], "meta": meta}}
+    layout = drawn["layout"]
+    return {**drawn, "layout": {**layout, "meta": layout.get("meta", {}) | meta}}
 
 
 def clickable_periodogram(
@@ -136,5 +137,6 @@ def spectrum_figure(score: CvScore) -> Figure:
         yaxis=axis("Flux (unit norm)"),
         showlegend=True,
         margin={**MARGIN, "t": 54, "b": 66},
+        meta={"inches": (7.2, 3.6)},
         **line_markers(score.wavelength),
     )

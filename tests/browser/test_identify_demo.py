@@ -10,6 +10,7 @@ from astropy.table import Table
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+import varstar_dash as vd
 from tests.browser.identifying import (
     curve_file,
     cv_file,
@@ -21,7 +22,8 @@ from tests.browser.identifying import (
     star_class,
     type_in,
 )
-from tests.reference.periods import eclipses
+from tests.reference.periods import eclipses, sawtooth
+from tests.serving.processes import serving
 
 PAGE = "identify?collection=demo&spectra=demo-spectra"
 LYRAE = curve_file("lyrae.csv", 0.57, bands="IV")
@@ -215,6 +217,42 @@ def test_waiting_ends_with_an_outage_and_the_next_drop_works(tab):
     tab.faults.clear()
     assert period(drop(tab, BINARY)) == near(3.3)
     assert len(lines(tab)) == 2
+
+
+def test_the_whole_page_follows_a_replaced_reference_and_outlives_a_removed_one(
+    visit, empty_home, cli, tmp_path
+):
+    def publish(name, *options):
+        forms = {name: (sawtooth, 0.57), "dipper": (eclipses(0.6, 0.2), 3.3)}
+        stars = [(f"{kind}-{n}", kind, *forms[kind]) for kind in forms for n in range(6)]
+        (folder := tmp_path / name).mkdir()
+        for id, _, form, days in stars:
+            (folder / f"{id}.csv").write_bytes(curve_file(id, days, form)[1])
+        rows = "".join(f"{id},{kind},{days}\n" for id, kind, _, days in stars)
+        (catalogue := tmp_path / "stars.csv").write_text(f"id,class,period\n{rows}")
+        cli("import", "curves", catalogue, "--photometry", folder, "--name", "own", *options)
+
+    publish("before")
+    with serving("--workers", 1) as served:
+        tab = visit("identify?collection=own", url=served.url)
+        type_in(drop(tab, LYRAE, BINARY), "period", 0.57)
+        assert star_class(tab) == "before"
+
+        publish("after", "--replace")
+        tab.press("Linear", ".controls")  # a change that concerns one plot alone
+        expect(tab.page.locator("#identify-class")).to_have_text("after", timeout=60_000)
+        assert "after" in lines(tab.settle())[0]
+        assert "before" not in tab.page.inner_text("#identify-page")
+        saved = Table.read(tab.save("identify-results", "ecsv"), format="ascii.ecsv")
+        assert set(saved["content_id"]) == {vd.open_collection("own").key}
+
+        cli("remove", "own")
+        tab.press("Smooth", ".controls")
+        expect(tab.page.locator("#identify-read .problem")).to_contain_text("own", timeout=60_000)
+        assert [line.split(".")[0] for line in lines(tab.settle())] == ["lyrae", "binary"]
+        assert "after" not in tab.page.inner_text("#identify-page")
+        assert tab.page.input_value("#identify-period") == "0.57"
+        tab.page.close()
 
 
 def test_a_saved_fold_names_its_file_star_and_period(tab, demo):

@@ -7,8 +7,10 @@ from flask import Flask
 
 from tests.browser.identifying import curve_file
 from varstar_dash.analysis.identify import pipeline
+from varstar_dash.formats.tables import reader
 from varstar_dash.web.cache.shelves import Caches, keep
 from varstar_dash.web.pages.identify.results import identified, pipeline_of
+from varstar_dash.web.pages.identify.sidebar import _reading_menus
 from varstar_dash.web.pages.identify.uploads import EditedFile, Upload
 from varstar_dash.web.pages.identify.view import View
 from varstar_dash.web.settings import Settings
@@ -49,3 +51,14 @@ def test_a_bad_file_is_parsed_once(demo, calls):
         with pytest.raises(ValueError, match="1 usable point"):
             identified(pipeline_of(View(collection="demo")), file)
     assert calls == ["read_either"]
+
+
+def test_a_file_that_is_too_large_is_not_tried_in_other_ways(demo, calls, monkeypatch):
+    parsed, parse = [], reader._read_any
+    monkeypatch.setattr(reader, "_read_any", lambda *a, **k: parsed.append(1) or parse(*a, **k))
+    wide = b"time,mag" + b",c" * 2000 + b"\n" + b"1," * 2001 + b"1\n"
+    file, view = EditedFile(Upload("wide.csv", ticket=keep(wide))), View(collection="demo")
+    with pytest.raises(ValueError, match="limit for one file"):
+        identified(pipeline_of(view), file)
+    assert _reading_menus(view, file) == {}
+    assert len(parsed) == 1

@@ -41,6 +41,10 @@ _PIECE = 4096  # bytes; even LZMA makes no more than 30 MB of so few
 _MOST_PARTS = 20_000  # bgzip starts one for every 64 kB
 
 
+class TooLarge(VarstarError):
+    """A file is beyond its `Limits`, so there is no use in reading it another way."""
+
+
 @dataclass(frozen=True)
 class Limits:
     """The most that one file may hold, once unpacked."""
@@ -51,7 +55,7 @@ class Limits:
 
     def check_size(self, name: str, size: int) -> None:
         if size > self.megabytes * 10**6:
-            raise VarstarError(
+            raise TooLarge(
                 f"{name} holds more than {self.megabytes:,} MB, the limit for one file once "
                 "unpacked. Split it, or save only the columns that are needed."
             )
@@ -60,7 +64,7 @@ class Limits:
         """Refuse cells that would fill memory: a format may store a repeated value only once."""
         most = _MEMORY_PER_BYTE * self.megabytes
         if size > most * 10**6:
-            raise VarstarError(
+            raise TooLarge(
                 f"{name} would unpack to {size / 10**6:,.0f} MB in memory, and the limit for one "
                 f"file is {most:,} MB. Split it, or save only the columns that are needed."
             )
@@ -68,7 +72,7 @@ class Limits:
     def check_shape(self, name: str, rows: int, columns: int = 0) -> None:
         for count, most, what in (rows, self.rows, "rows"), (columns, self.columns, "columns"):
             if count > most:
-                raise VarstarError(
+                raise TooLarge(
                     f"{name} has {count:,} {what}, and the limit for one file is {most:,}. "
                     "Split it, or save only the part that is needed."
                 )

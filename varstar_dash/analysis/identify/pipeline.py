@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, ParamSpec, Protocol, TypeAlias, TypeVar
@@ -88,8 +89,8 @@ class Subject:
     @cached_property
     def content(self) -> LightCurve | Spectrum:
         found = self.run(_read, self.file, self.reading)
-        if isinstance(found, Failure):
-            raise VarstarError(found.error)
+        if isinstance(found, VarstarError):
+            raise copy(found)
         return found
 
     @property
@@ -152,13 +153,13 @@ class Pipeline:
         return self.run(cv_model, self.spectra)
 
 
-def _read(file: File, reading: Reading | None) -> LightCurve | Spectrum | Failure:
+def _read(file: File, reading: Reading | None) -> LightCurve | Spectrum | VarstarError:
     """A refusal is a result too, so that a runner need not parse a bad file twice."""
     source = file.source()
     try:
         return read_spectrum(source) if reading is None else read_either(source, reading)
     except VarstarError as error:
-        return Failure(file.name, str(error))
+        return copy(error)  # without the traceback, whose frames hold the file
 
 
 def _search(subject: Subject, shortest: float, longest: float) -> PeriodSearch:

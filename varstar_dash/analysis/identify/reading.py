@@ -10,7 +10,7 @@ import numpy as np
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.curves.columns import aliases, known_names, name_columns, needed_names
 from varstar_dash.formats.curves.reader import LightCurve, read_light_curve
-from varstar_dash.formats.source import Source, read_source
+from varstar_dash.formats.source import Source, TooLarge, read_source
 from varstar_dash.formats.spectra.columns import column_roles
 from varstar_dash.formats.spectra.reader import Spectrum, read_spectrum
 from varstar_dash.formats.tables.cells import Table
@@ -50,8 +50,8 @@ def read_either(source: Source, reading: Reading) -> LightCurve | Spectrum:
     source = read_source(source)
     try:
         curve = read_light_curve(source, **asdict(reading))
-    except VarstarError:
-        if reading.time or not _holds_spectrum(source):
+    except VarstarError as error:
+        if reading.time or isinstance(error, TooLarge) or not _holds_spectrum(source):
             raise
     else:
         if reading.time or not _are_wavelengths(curve.time_column, curve.photometry.time):

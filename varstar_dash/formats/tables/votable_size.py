@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from xml.parsers import expat
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.source import Limits
+from varstar_dash.formats.source import Limits, TooLarge
 
 _VALUES_PER_MEGABYTE = 20_000  # of the limit; astropy reads them one at a time
 _ROW_COST, _ARRAY_COST = 2, 3  # values that take as long as starting a row or an array
@@ -40,7 +40,7 @@ class _Row:
 def check_votable(name: str, data: bytes, limits: Limits) -> None:
     """Refuse a VOTable that is too large once read, or that points to data elsewhere."""
     most = _VALUES_PER_MEGABYTE * limits.megabytes
-    too_many = VarstarError(
+    too_many = TooLarge(
         f"{name} is beyond the limits for a VOTable: about {most:,} values, and "
         f"{_MOST_DESCRIPTIONS:,} descriptions. Save it as FITS, Parquet or CSV."
     )

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 
 from varstar_dash.analysis.identify.reading import column_names
 from varstar_dash.errors import VarstarError
+from varstar_dash.formats.source import TooLarge
 from varstar_dash.web.cache.shelves import cached
 from varstar_dash.web.editions import EDITIONS
 from varstar_dash.web.pages.identify.results import pipeline_of, subject_of
@@ -120,6 +121,8 @@ def _reading_menus(view: View, file: EditedFile) -> dict[str, dict[str, str]]:
     """Return each list's entries. A file that gives no light curve still offers its columns."""
     try:
         curve = subject_of(pipeline_of(view), file).curve
+    except TooLarge:
+        return {}
     except VarstarError:
         with suppress(VarstarError):
             file.upload.check()

@@ -239,7 +239,6 @@ def test_the_whole_page_follows_a_replaced_reference_and_outlives_a_removed_one(
         assert star_class(tab) == "before"
 
         publish("after", "--replace")
-        tab.press("Linear", ".controls")  # a change that concerns one plot alone
         expect(tab.page.locator("#identify-class")).to_have_text("after", timeout=60_000)
         assert "after" in lines(tab.settle())[0]
         assert "before" not in tab.page.inner_text("#identify-page")
@@ -247,7 +246,6 @@ def test_the_whole_page_follows_a_replaced_reference_and_outlives_a_removed_one(
         assert set(saved["content_id"]) == {vd.open_collection("own").key}
 
         cli("remove", "own")
-        tab.press("Smooth", ".controls")
         expect(tab.page.locator("#identify-read .problem")).to_contain_text("own", timeout=60_000)
         assert [line.split(".")[0] for line in lines(tab.settle())] == ["lyrae", "binary"]
         assert "after" not in tab.page.inner_text("#identify-page")

@@ -59,7 +59,7 @@ def test_galaxies_get_columns_and_the_address_restores_the_view(visit, demo):
 
     visitor.press("SMC", within=".controls").press("Hertzsprung progression")
     visitor.open(visitor.page.url.removeprefix(visitor.url))
-    stack = vd.progression(demo.select(["SMC"], ["FO"]))
+    stack = vd.progression(demo.select(["SMC"], ["FO"]), method="linear")
     assert visitor.plot(PROGRESSION, "plot.data.map((t) => t.hovertext[0])") == list(
         stack.table["id"]
     )
@@ -99,7 +99,10 @@ def test_a_zoom_survives_a_link_back_and_saving_but_not_a_change_of_scale(visit)
     assert ">10 d<" in drawing
     assert drawing.count(">20 d<") == 0  # the LMC's label, which is now outside its panel
 
-    for change in (lambda: visitor.press("Linear"), lambda: visitor.choose("cepheids-pc", "PC2")):
+    for change in (
+        lambda: visitor.press("Linear (paper)"),
+        lambda: visitor.choose("cepheids-pc", "PC2"),
+    ):
         change()
         assert "zoom=" not in visitor.page.url
         assert ranges(visitor)[:2] == pytest.approx(whole[:2])

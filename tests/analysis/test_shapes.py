@@ -18,7 +18,7 @@ from varstar_dash.classes import GROUPS, OGLE_CLASSES
 
 @pytest.fixture(scope="module")
 def cepheids(ogle):
-    return vd.analyse(ogle.select(galaxies=["LMC"], classes=["FU"]))
+    return vd.analyse(ogle.select(galaxies=["LMC"], classes=["FU"]), method="linear")
 
 
 @pytest.fixture(scope="module")

@@ -195,12 +195,15 @@
     drawNumbers();
   }
 
-  /** A click on the sparsity plot or the map takes the slider there. */
+  /** A click on the sparsity plot or the map goes to that place. */
   function jump(click, id) {
     if (!state || !click) return;
     window.dash_clientside.set_props(id, { clickData: null }); // so that the same click counts again
     const [point] = click.points;
-    keep("z" in point ? point.y : point.pointNumber);
+    if ("z" in point) return keep(point.y);
+    if (state.moved !== null) return keep(point.pointNumber);
+    const steps = state.components.map((path) => path.optimum).with(point.curveNumber, point.pointNumber);
+    window.varstar.set({ steps, moved: String(point.curveNumber + 1) });
   }
 
   window.dash_clientside = { ...window.dash_clientside, spectra: { show, jump } };

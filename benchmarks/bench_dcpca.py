@@ -20,7 +20,8 @@ def once(call) -> float:
 
 
 def rows() -> Iterator[Row]:
-    sample = vd.sparse(collection("sdss")).sample
+    fit = vd.sparse(collection("sdss"))
+    sample = fit.sample
     cvs = sample.flux[sample.fitted]
     ours, peer = median_times(
         lambda: vd.DCPCA(3).fit(cvs), lambda: SparsePCA(3, alpha=0.04, random_state=0).fit(cvs)
@@ -28,6 +29,8 @@ def rows() -> Iterator[Row]:
     yield Row("DCPCA path, 3 × 101, against one `SparsePCA` fit", ours, peer, 3)
     dense = once(lambda: list(literal.paths(cvs, 3)))
     yield Row("DCPCA path, against the literal dense loop", ours, dense, 20)
+    stops = [[step, *fit.steps()[1:]] for step in range(101)]
+    yield Row("The later components at each step of the first", once(lambda: fit.along(stops)))
     curves = collection("ogle").select(classes=["FU"])
     yield Row("DCPCA path of 2,429 light curves", once(lambda: vd.sparse(curves)))
     yield Row("Three CV classifiers on 10 splits", once(lambda: classify(sample)))

@@ -74,11 +74,14 @@ def eigenspectra_figure(fit: SparseFit, track: Track, steps: list[int] | None) -
 
 
 def sparsity_figure(fit: SparseFit, track: Track) -> Figure:
-    """Sparsity against ρ as the slider moves, on an axis that stretches toward 1."""
-    traces = []
-    for index, path in enumerate(track.components):
-        name = component_name(fit, index)
-        curve = line(track.rho(index), stretched(path.sparsity), COLOURS[index], name)
+    """Sparsity, on an axis that stretches toward 1, against each component's or the moved one's ρ.
+
+    The first is the paper's figure. Along the whole track, a later ρ would go to and fro.
+    """
+    moved, traces = track.moved, []
+    for index, path in enumerate(fit.paths if moved is None else track.components):
+        rho = path.rho if moved is None else track.components[moved].rho
+        curve = line(rho, stretched(path.sparsity), COLOURS[index], component_name(fit, index))
         traces.append(
             {
                 **curve,
@@ -89,14 +92,17 @@ def sparsity_figure(fit: SparseFit, track: Track) -> Figure:
                 "hovertemplate": "ρ %{x:.3g}, sparsity %{customdata:.3f}",
             }
         )
-    top = np.nanmax([*(stretched(path.sparsity) for path in track.components)], initial=1.8) + 0.1
-    widest = max(track.rho(index).max() for index in range(len(traces))) or 1.0
-    rho = "ρ" if track.moved is None else f"ρ of {component_name(fit, track.moved)}"
+    drawn = [*fit.paths, *track.components] if moved is None else track.components
+    top = max(np.nanmax(stretched(path.sparsity), initial=1.8) for path in drawn) + 0.1
+    widest = max(path.rho.max() for path in (drawn if moved is None else [drawn[moved]])) or 1.0
+    title = "ρ, earlier ones at their optimum" if moved is None else f"ρ of {traces[moved]['name']}"
     return figure(
         traces,
         simulated=fit.collection.simulated,
         note="shaded: the paper's optimum",
-        xaxis=axis(rho, range=[-0.02 * widest, 1.02 * widest], fixedrange=True, exponentformat="e"),
+        xaxis=axis(
+            title, range=[-0.02 * widest, 1.02 * widest], fixedrange=True, exponentformat="e"
+        ),
         yaxis=sparsity_axis("Sparsity", top) | {"fixedrange": True},
         shapes=[optimum_band("y")],
         hoverdistance=-1,

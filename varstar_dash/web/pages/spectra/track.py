@@ -32,10 +32,6 @@ class Track:
     ) -> Self:
         return cls(np.asarray(stops), moved, fit.along(stops, progress))
 
-    def rho(self, index: int) -> np.ndarray:
-        """Return the ρ that a component follows: its own, or that of the one that is moved."""
-        return self.components[index if self.moved is None else self.moved].rho
-
     def __contains__(self, steps: Sequence[int]) -> bool:
         return bool((self.stops == steps).all(axis=1).any())
 

@@ -6,7 +6,7 @@
   const refuse = (reason) => setProps("alert", { children: `No file was saved. ${reason}`, hide: false });
   const plotIn = (graph) => graph.querySelector(".js-plotly-plot");
   const unanswered = {}; // store → its requests, the one on its way first
-  let waiting = 0;
+  let [asked, waiting] = [0, 0];
 
   /** Call `next` after a pause, and say meanwhile that the file of `source` will come. */
   function later(source, next) {
@@ -46,12 +46,12 @@
   /** Dash drops an answer that a newer request overtakes, so each is kept until it has its own. */
   function ask(store, source, request) {
     const others = (unanswered[store] ?? []).filter((other) => other.source.isConnected);
-    unanswered[store] = [{ source, request }, ...others];
-    setProps(store, { data: { ...request, at: Date.now() } });
+    unanswered[store] = [{ source, request, number: ++asked }, ...others];
+    setProps(store, { data: { ...request, number: asked } });
   }
 
   function collect(data, store) {
-    if (!data?.answer || !unanswered[store]?.length) return;
+    if (!data?.answer || data.to !== unanswered[store]?.[0]?.number) return;
     const { address, reason, settings } = data.answer;
     const { source, request } = unanswered[store].shift();
     if (address) Object.assign(document.createElement("a"), { href: address, download: "" }).click();

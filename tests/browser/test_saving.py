@@ -112,6 +112,7 @@ def test_a_file_waits_for_its_job_and_cancel_ends_all_waiting(visit, demo_spectr
         assert pd.read_csv(saved["csv"])["wavelength"].max() == pytest.approx(4500, abs=1.1)
         assert len(Table.read(saved["fits"], format="fits")) == len(pd.read_csv(saved["csv"]))
         assert read_svg(saved["svg"])[1]["parameters"]["reddest"] == 4500
+        page.close()  # before its server, which it would go on asking
 
 
 def let_go(processes):

@@ -98,11 +98,11 @@ def test_clicks_and_keys_move_one_component_and_the_later_ones_follow(visit, fit
     assert_shows(tab.settle(), fit, [steps[0], 0, third])
     assert_shows(tab.press("Optimum"), fit, None)
 
-    first, path = fit.paths[0].optimum, fit.paths[1]
+    path = fit.paths[0]
     tab.press("All", within=".rho-bar")
-    tab.click_at("spectra-sparsity", path.rho[10], -np.log10(1 - path.sparsity[10]))
-    assert_shows(tab, fit, [first, 10, third])
-    assert "moved=2" in tab.page.url
+    tab.click_at("spectra-sparsity", path.rho[100], -np.log10(1 - path.sparsity[100]))
+    assert_shows(tab, fit, [100, second, third])
+    assert "moved=1" in tab.page.url
 
 
 def test_the_slider_runs_from_pca_to_a_few_phases_of_filtered_light_curves(

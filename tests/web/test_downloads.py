@@ -16,11 +16,11 @@ def client(demo):
 def saved(client, menu, format, **fields):
     """Send what a click in a save menu sends, and follow the address that comes back."""
     callbacks = client.get("/_dash-dependencies").json
-    (callback,) = (one for one in callbacks if one["output"] == f"..{menu}-save.data..")
+    (callback,) = (one for one in callbacks if one["output"] == f"..{menu}-saved.data..")
     values = {"collection": "demo", **fields}
     body = {
         "output": callback["output"],
-        "outputs": [{"id": f"{menu}-save", "property": "data"}],
+        "outputs": [{"id": f"{menu}-saved", "property": "data"}],
         "inputs": [{**callback["inputs"][0], "value": {"format": format}}],
         "state": [
             {**one, "value": values.get(one["id"].split("-")[-1])} for one in callback["state"]
@@ -28,7 +28,7 @@ def saved(client, menu, format, **fields):
         "changedPropIds": [],
     }
     answer = client.post("/_dash-update-component", json=body).json
-    with client.get(answer["response"][f"{menu}-save"]["data"]["answer"]["address"]) as response:
+    with client.get(answer["response"][f"{menu}-saved"]["data"]["answer"]["address"]) as response:
         return response.data
 
 

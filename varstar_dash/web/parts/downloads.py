@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, BinaryIO
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, State, ctx, html, no_update
 from pydantic import ValidationError
 
 from varstar_dash.errors import VarstarError
@@ -17,7 +17,7 @@ from varstar_dash.web.form import Form
 from varstar_dash.web.http.outbox import offer
 from varstar_dash.web.jobs.polling import Unfinished
 from varstar_dash.web.parts.controls import button
-from varstar_dash.web.parts.panels import FIGURE_FORMATS, attributes, menu
+from varstar_dash.web.parts.panels import FIGURE_FORMATS, attributes, menu, save_stores
 from varstar_dash.web.views import defaults, to_query
 
 
@@ -39,19 +39,23 @@ def _register_file(
     prepare: Callable[..., _File],
     extra: Sequence[State] = (),
 ) -> None:
-    """Answer each request that `save.js` puts in the store `<id>-save`, in that store.
+    """Answer each request that `save.js` puts in the `save_stores` of `id`.
 
     The answer has the file's `address`, or the `reason` why there is none, or else the `settings`
     with which to ask again, for a job is still running.
     """
-    store = f"{id}-save"
+    store, answers = f"{id}-save", f"{id}-saved"
+
+    def answer(**parts: str) -> dict[str, Any]:
+        request = ctx.inputs[f"{store}.data"]
+        return {"answer": parts, "to": request.get("number") if isinstance(request, dict) else None}
 
     @form.callback(
         app,
-        Output(store, "data"),
+        Output(answers, "data"),
         reads=reads,
         extra=[Input(store, "data"), *extra],
-        failed=lambda reason: [{"answer": {"reason": reason}}],
+        failed=lambda reason: [answer(reason=reason)],
         prevent_initial_call=True,
         running=[(Output("saving", "hidden"), False, True)],
     )
@@ -67,13 +71,13 @@ def _register_file(
         try:
             file = prepare(view, request, *rest)
         except Unfinished:
-            return {"answer": {"settings": settings}}
+            return answer(settings=settings)
         name = "-".join([file.stem[:100], *file.content_ids])
-        return {"answer": {"address": offer(name, kind, file.write)}}
+        return answer(address=offer(name, kind, file.write))
 
     app.clientside_callback(
         ClientsideFunction("save", "collect"),
-        Input(store, "data"),
+        Input(answers, "data"),
         State(store, "id"),
         prevent_initial_call=True,
     )
@@ -84,7 +88,7 @@ def table_menu(id: str, label: str, *, help: str) -> html.Div:
     items = [
         html.Button(kind.upper(), **attributes(data_save=kind, data_table=id)) for kind in FORMATS
     ]
-    return html.Div([menu(f"↓ {label}", items, help=help), dcc.Store(id=f"{id}-save")])
+    return html.Div([menu(f"↓ {label}", items, help=help), save_stores(id)])
 
 
 def register_table(
@@ -117,9 +121,9 @@ def _content_ids(parameters: Mapping[str, Any]) -> list[str]:
     return list(dict.fromkeys([*single, *parameters.get("content_ids", ())]))
 
 
-def screen_store(form: Form[Any]) -> dcc.Store:
+def screen_store(form: Form[Any]) -> html.Div:
     """Return what a page's layout needs for `register_screen`."""
-    return dcc.Store(id=form.id("screen-save"))
+    return save_stores(form.id("screen"))
 
 
 def register_screen(app: Dash, form: Form[Any]) -> None:

@@ -51,6 +51,11 @@ def panel(title: Any, *children: Any, tools: Sequence[Any] = (), **options: Any)
     )
 
 
+def save_stores(id: str) -> html.Div:
+    """Return where `save.js` asks for a file, and where the server answers."""
+    return html.Div([dcc.Store(id=f"{id}-save"), dcc.Store(id=f"{id}-saved")], hidden=True)
+
+
 def plot_panel(
     id: str,
     title: Any,
@@ -84,7 +89,7 @@ def plot_panel(
     return panel(
         title,
         graph,
-        dcc.Store(id=f"{id}-save") if redrawn else None,
+        save_stores(id) if redrawn else None,
         tools=[*tools, menu("↓", saves, help="Save this plot as a file")],
         style={"height": height},
     )

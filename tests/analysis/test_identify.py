@@ -161,3 +161,8 @@ def test_every_real_file_is_taken_for_what_it_is(real_data):
     assert min(len(sdss), len(curves)) > 5
     assert {type(read_either(path, Reading())) for path in sdss} == {Spectrum}
     assert {type(read_either(path, Reading())) for path in curves} == {LightCurve}
+
+
+def test_a_pulsator_with_a_broad_lopsided_minimum_is_not_taken_for_a_binary(real_data, demo):
+    result = vd.identify(real_data / "cases" / "qlp.fits", demo)
+    assert (result.period, result.shape.amplitude) == pytest.approx((5.37, 0.65), abs=0.02)

@@ -180,6 +180,19 @@ def test_missing_and_absurd_errors_do_not_spoil_the_curve():
     assert np.std(fit_shape(points, PERIOD, 0.0).model(PHASES) - pulsation(PHASES)) < 0.004
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_four_exposures_a_night_do_not_make_a_slow_star_swing(seed):
+    rng = np.random.default_rng(seed)
+    nights = rng.choice(2500, 45, replace=False)
+    true = 12 + np.sin(2 * np.pi * nights / 210) + rng.normal(0, 0.25, len(nights))
+    time = (nights[:, None] + np.arange(4) * 0.007).ravel()
+    mag = true.repeat(4) + rng.normal(0, 0.02, len(time))
+    mag[7] += 4
+    shape = fit_shape(Photometry(time, mag, np.full(len(time), 0.05)), 210, 0)
+    assert np.abs(shape.model(PHASES) - 12 - np.sin(2 * np.pi * PHASES)).max() < 0.35
+    assert np.flatnonzero(shape.rejected).tolist() == [7]
+
+
 def test_only_the_right_period_is_coherent():
     points = observe(0, 300, noise=0.05)
     assert fit_shape(points, PERIOD).coherence > 0.9

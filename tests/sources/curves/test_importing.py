@@ -188,3 +188,19 @@ def test_real_stars_from_a_plain_catalogue_equal_those_from_the_archive(
     np.testing.assert_allclose(
         vd.open_collection("t2").matrix(), ogle.matrix()[sample.index], atol=1e-5
     )
+
+
+def test_epochs_that_are_half_a_day_off_give_way_to_measured_ones(own_demo, tmp_path):
+    sample = own_demo.select(classes=["RRc", "FO"])
+    stars = sample.stars[:: len(sample) // 30]
+    curves = {star.id: own_demo.photometry(row)["I"] for row, star in stars.iterrows()}
+    long = pd.concat(
+        pd.DataFrame({"id": id, "hjd": p.time, "mag": p.mag}) for id, p in curves.items()
+    )
+    long.to_csv(tmp_path / "points.csv", index=False)
+    for name, offset in ("right", 0), ("off", 0.5):
+        table = stars[["id", "period"]].assign(epoch=stars.epoch + offset)
+        table.to_csv(tmp_path / "stars.csv", index=False)
+        imported = import_curves(tmp_path / "stars.csv", tmp_path / "points.csv", name=name)
+        assert set(imported.stars.epoch_measured) == {bool(offset)}
+        assert np.median(imported.matrix()[:, 0]) < 0.05

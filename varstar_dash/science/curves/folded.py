@@ -38,8 +38,7 @@ def fold_stars(points: Photometry, stars: Segments, period: np.ndarray) -> Folde
     phase = fold(elapsed, periods, 0.0)
     order = np.concatenate([phase[star].argsort() for star in stars]) + stars.spread(stars.starts)
     phase = phase[order]
-    gap = stars.following(phase) - phase
-    gap[stars.edges[1:] - 1] += 1
+    gap = gaps_in(phase, stars)
 
     err = np.zeros(stars.total) if points.err is None else points.err[order]
     known = (err > 0) & (err < np.inf)
@@ -48,3 +47,10 @@ def fold_stars(points: Photometry, stars: Segments, period: np.ndarray) -> Folde
         err[star][~known[star]] = np.median(given) if len(given) else 0.0
     mag = points.mag[order] - stars.spread(level)
     return Folded(stars, origin, level, order, elapsed[order] / periods, phase, gap, mag, err)
+
+
+def gaps_in(phase: np.ndarray, stars: Segments) -> np.ndarray:
+    """Return the step from each sorted phase to the star's next, around the cycle."""
+    gap = stars.following(phase) - phase
+    gap[stars.edges[1:] - 1] += 1
+    return gap

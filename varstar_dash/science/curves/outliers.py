@@ -92,6 +92,12 @@ def independent_shares(points: Folded, weights: np.ndarray) -> np.ndarray:
     return shares
 
 
+def shared_out(weights: np.ndarray, visit: np.ndarray, stray: np.ndarray) -> np.ndarray:
+    """Share each visit's weight among its points, but for any that `stray` far from its median."""
+    kept = stray**2 * weights[visit] <= _REJECT**2 * np.bincount(visit)[visit]
+    return kept * weights[visit] / np.maximum(np.bincount(visit, kept), 1)[visit]
+
+
 def _variances(stars: Segments, squares: np.ndarray, err: np.ndarray) -> np.ndarray:
     """Return variances that agree with the squared residuals, clipped to resist outliers.
 

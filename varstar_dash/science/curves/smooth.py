@@ -4,13 +4,14 @@ The curve is a P-spline (Eilers and Marx): it has many more knots than it needs,
 weighted squared residuals (`outliers`) plus a penalty on bending (`stiffness`).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from varstar_dash.science.curves import outliers, spline, stiffness
 from varstar_dash.science.curves.folded import Folded
 from varstar_dash.science.curves.gaps import Gaps
+from varstar_dash.science.curves.visits import find_visits
 from varstar_dash.science.folding import PIXELS
 from varstar_dash.science.segments import Segments
 
@@ -51,6 +52,14 @@ class SmoothFit:
 
 def fit_smooth(points: Folded) -> SmoothFit:
     """Fit every star. A star's result does not depend on which others are fitted with it."""
+    if (visits := find_visits(points)) is None:
+        return _fit(points)
+    fit = _fit(visits.merged)
+    stray = points.mag - visits.merged.mag[visits.which]
+    return replace(fit, weights=outliers.shared_out(fit.weights, visits.which, stray))
+
+
+def _fit(points: Folded) -> SmoothFit:
     stars, phase, mag = points.stars, points.phase, points.mag
     knots = Segments(_KNOTS[_KNOTS[:-1].searchsorted(stars.counts / 3.5)])
     weights = outliers.screen(points)

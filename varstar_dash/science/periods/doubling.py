@@ -39,6 +39,8 @@ def _hides_two_eclipses(series: WeightedSeries, fit: HarmonicFit, alternation: f
     opposite, anywhere = _secondary(series, fit)
     if anywhere > 6:
         return False
+    if alternation <= 18 and _is_lopsided(series, fit):
+        return False
     # The deeper the eclipse, the rarer are twins, and the fainter a secondary that is believed.
     depth = np.ptp(fit.curve())
     room = 1 - depth / _DEEPEST_TWIN_ECLIPSE
@@ -65,6 +67,13 @@ def _asymmetry(fit: HarmonicFit) -> float:
     curve = fit.curve()
     mirrored = np.fft.irfft(np.fft.rfft(curve) ** 2).max() / (curve @ curve)
     return float(np.sqrt(max(1 - mirrored, 0) / 2))
+
+
+def _is_lopsided(series: WeightedSeries, fit: HarmonicFit) -> bool:
+    """Whether a broad dip is surely asymmetric, as two equal eclipses laid together are not."""
+    asymmetry = _asymmetry(fit)
+    chi_squared = len(series) * asymmetry**2 * fit.curve().var() / fit.residual.var()
+    return _skewness(fit) < 0.9 and asymmetry > 0.1 and chi_squared > 100
 
 
 def _is_eclipse(fit: HarmonicFit) -> bool:

@@ -1,6 +1,8 @@
 """Import a user's own catalogue, with its photometry in files, one long table or nested Parquet."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace as changed
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -17,6 +19,7 @@ from varstar_dash.formats.source import MANY_STARS
 from varstar_dash.formats.tables.cells import Table
 from varstar_dash.formats.tables.reader import read_table
 from varstar_dash.progress import Progress, silent
+from varstar_dash.sources.curves.epochs import epochs_miss
 from varstar_dash.sources.curves.exported import Exported
 from varstar_dash.sources.curves.own_columns import own_columns
 from varstar_dash.sources.curves.photometry import (
@@ -88,6 +91,13 @@ def import_curves(
     choice = BandChoice.of(band, readings)
     bands = {one or choice.band for reading in readings for one in reading.points} - {""}
     own, notes = own_columns(listing.rest.without(exported.names), sorted(bands), exported.names)
+    stars = chain(sample, stars)
+    if epochs_miss(sample, readings, choice):
+        stars = (changed(star, epoch=math.nan) for star in stars)
+        notes["Epoch measured for every star"] = (
+            "Most of the catalogue's fall on neither maximum nor minimum light. They may be on "
+            "another time offset than the points."
+        )
     progress("Reading the tables", 1, 1)
 
     origin = Origin(
@@ -98,7 +108,7 @@ def import_curves(
     collection = build_collection(
         name,
         listing.stars.assign(table=table.name),
-        _chunks(chain(sample, stars), choice),
+        _chunks(stars, choice),
         origin=origin,
         own=exported.own(listing.rest, same_bands=band is None) | own,
         replace=replace,

@@ -115,3 +115,24 @@ def test_the_column_that_follows_shape_ranks_first(own_demo, cli):
     assert "Fewer than 20 stars have a value of rare." in printed
     done = cli("correlations", "demo", "--classes", "FU", "--column", "2 * metals", "--json")
     assert json.loads(done.stdout)["correlations"][0]["correlation"] == found.correlation[0]
+
+
+def test_two_surveys_are_compared_by_origin_whatever_their_noise_and_epochs(
+    ogle, tmp_path, request
+):
+    stars, rng = ogle.select(classes=["FU"]).stars[::6], np.random.default_rng(0)
+    photometry = {row: ogle.photometry(row)["I"] for row in stars.index}
+    request.getfixturevalue("empty_home")
+    for name, half, noise in ("quiet", stars[::2], 0), ("noisy", stars[1::2], 0.06):
+        points = pd.concat(
+            pd.DataFrame({"id": id, "time": photometry[row].time, "mag": photometry[row].mag})
+            for row, id in half.id.items()
+        )
+        points["mag"] += rng.normal(0, noise, len(points))
+        points.to_parquet(tmp_path / "points.parquet", index=False)
+        catalogue = half[["id", "period"]].assign(epoch=half.epoch + 5 * noise * half.period)
+        catalogue.to_csv(tmp_path / "stars.csv", index=False)
+        vd.import_curves(tmp_path / "stars.csv", photometry=tmp_path / "points.parquet", name=name)
+    result = vd.compare(vd.combine(["quiet", "noisy"], name="both").select(), by="origin")
+    assert result.p_value > 0.05
+    assert result.ranges[0].difference.abs().max() < 0.02

@@ -48,7 +48,7 @@ def test_the_gaia_table_matches_the_stars_that_astropy_does(ogle, real_data):
 
 
 @pytest.mark.filterwarnings("ignore::astropy.utils.exceptions.AstropyWarning")
-@pytest.mark.parametrize("form", ["ascii.csv", "ascii.ecsv", "fits", "votable", "parquet"])
+@pytest.mark.parametrize("form", ["ascii.csv", "ascii.ecsv", "mrt", "fits", "votable", "parquet"])
 def test_every_format_keeps_long_ids_and_awkward_names(toy, tmp_path, form):
     columns = {"gaia": [GAIA, GAIA + 1, 7], "RA": [10, 0.0001, 5], "Dec": [-70.0001, 0, 0]}
     Table(columns | {"[Fe/H]": [-1.5, -2, 0]}).write(tmp_path / "t", format=form)

@@ -16,7 +16,7 @@ from varstar_dash.analysis.shapes.comparison import observed_stars
 from varstar_dash.science.comparison.partial import partial_rank_correlation
 from varstar_dash.science.rows import spread
 
-# The method's settings were chosen on the last three.
+# The method's settings were chosen on OGLE's FU, T2 and EB stars.
 SETS = {
     "FO": ("ogle", "FO", None),
     "RRab": ("ogle", "RRab", None),
@@ -24,8 +24,6 @@ SETS = {
     "Catalina-RRab": ("catalina", "RRab", 400),
     "Catalina-EB": ("catalina", "EB", 400),
     "FU": ("ogle", "FU", None),
-    "T2": ("ogle", "T2", None),
-    "EB": ("ogle", "EB", None),
 }
 TRIALS = {
     "Nothing": {},

@@ -1,6 +1,6 @@
-/* Files dropped on, or chosen through, a page that has a `.drop` button. Pages hear `varstar:files`. */
+/* Files dropped on a page that states its `data-file-mb`, or chosen by a `.drop` button. Pages hear `varstar:files`. */
 (() => {
-  const takesFiles = () => document.querySelector("button.drop");
+  const takesFiles = () => document.querySelector("[data-file-mb]");
   const announce = (files) => document.dispatchEvent(new CustomEvent("varstar:files", { detail: [...files] }));
 
   /** Return what the server answers, nothing for a folder, or null if the request failed. */

@@ -42,20 +42,18 @@
   });
 
   /** The server matches the table and reports. A file that is too large goes by name and size alone. */
-  async function takeTable(zone, [file, ...others]) {
+  async function takeTable(button, [file, ...others]) {
     setProps("columns-dialog", { opened: true });
     if (others.length) return setProps("table-file", { data: "Drop one table at a time." });
-    setProps("table-file", { data: null });
-    zone.classList.add("busy");
-    const answer = file.size <= zone.dataset.fileMb * 1e6 ? await window.varstar.upload(file).catch(() => null) : {};
-    zone.classList.remove("busy");
+    setProps("table-file", { data: `Uploading ${file.name}…` });
+    const answer = file.size <= button.dataset.fileMb * 1e6 ? await window.varstar.upload(file).catch(() => null) : {};
     const lost = `${file.name} did not reach the server. Drop it again.`;
     setProps("table-file", { data: answer ? { name: file.name, size: file.size, ...answer } : lost });
   }
 
   document.addEventListener("varstar:files", ({ detail: files }) => {
-    const zone = document.getElementById("explore-drop");
-    if (zone && files.length) takeTable(zone, files);
+    const button = document.getElementById("explore-columns");
+    if (button && files.length) takeTable(button, files);
   });
 
   window.dash_clientside = { ...window.dash_clientside, explore: { fillMenus } };

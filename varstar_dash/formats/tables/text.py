@@ -3,11 +3,13 @@
 import io
 import re
 from collections.abc import Collection
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow import csv
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.source import CELL_BYTES, Limits
@@ -115,6 +117,9 @@ def _without_stray_quotes(body: bytes, layout: Layout) -> bytes:
 
 def _columns(name: str, body: bytes, layout: Layout) -> list[pa.ChunkedArray]:
     """Split `body` into columns of trimmed text, with a row for each line."""
+    if layout.separator != SPACES and b'"' not in body:
+        with suppress(pa.ArrowInvalid):  # rows of unequal length
+            return _even_columns(body, layout)
     try:
         with pd.read_csv(
             io.BytesIO(body),
@@ -137,6 +142,18 @@ def _columns(name: str, body: bytes, layout: Layout) -> list[pa.ChunkedArray]:
         cause = "a quotation mark is never closed" if "EOF" in str(error) else "too many cells"
         raise VarstarError(f"{name}{line}: {cause}. Correct or remove that line.") from error
     return [pa.chunked_array(part) for part in zip(*parts, strict=True)]
+
+
+def _even_columns(body: bytes, layout: Layout) -> list[pa.ChunkedArray]:
+    """Do `_columns` several times as fast, for full rows with no quotation marks."""
+    names = list(map(str, range(layout.width)))
+    cells = csv.read_csv(
+        pa.BufferReader(b"\n" + body.partition(b"\n")[2]),
+        csv.ReadOptions(column_names=names, use_threads=False),
+        csv.ParseOptions(delimiter=layout.separator, ignore_empty_lines=False),
+        csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    )
+    return [pc.utf8_trim_whitespace(column) for column in cells.columns]
 
 
 def _rows(name: str, body: bytes, layout: Layout) -> tuple[pa.Table, np.ndarray]:

@@ -38,11 +38,11 @@ def columns_button() -> html.Div:
         id=FORM.id("columns-dialog"),
         title="Columns",
         size="xl",
-        keepMounted=True,
         classNames={"body": "columns-dialog"},
         closeButtonProps=attributes(aria_label="Close"),
     )
-    return html.Div([controls.button("Columns", help=help, id=FORM.id("columns")), dialog])
+    limit = attributes(data_file_mb=ONE_FILE.megabytes)
+    return html.Div([controls.button("Columns", help=help, id=FORM.id("columns"), **limit), dialog])
 
 
 def _join_form() -> html.Div:
@@ -51,9 +51,7 @@ def _join_form() -> html.Div:
             html.B("Drop a table anywhere on the page, or click to choose"),
             html.Span("CSV, ECSV, FITS, VOTable, Parquet or a journal's table", className="quiet"),
         ],
-        id=FORM.id("drop"),
         className="drop",
-        **attributes(data_file_mb=ONE_FILE.megabytes),
     )
     by = controls.segments(
         {"id": FORM.id("match-by"), "value": "either"},

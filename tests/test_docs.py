@@ -11,7 +11,7 @@ PAGES = sorted([ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").rglo
 # Commands that only read the collections the tests have.
 READ_ONLY = re.compile(
     r"varstar-dash ((analyse|breaks|sparse|list|verify|relations|nearest|oddest|misfits"
-    r"|progression|compare) (ogle|sdss|demo)\b.*|identify star.csv.*)"
+    r"|progression|compare|correlations) (ogle|sdss|demo)\b.*|identify star.csv.*)"
 )
 
 

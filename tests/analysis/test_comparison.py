@@ -1,5 +1,6 @@
 import json
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -136,3 +137,16 @@ def test_two_surveys_are_compared_by_origin_whatever_their_noise_and_epochs(
     result = vd.compare(vd.combine(["quiet", "noisy"], name="both").select(), by="origin")
     assert result.p_value > 0.05
     assert result.ranges[0].difference.abs().max() < 0.02
+
+
+def test_a_difference_between_curves_of_two_bands_is_not_put_down_to_the_stars(own_demo, tmp_path):
+    vd.export(own_demo, tmp_path / "all.parquet")
+    stars = own_demo.select(classes=["FU"], where="known(V)").stars[["id", "class", "period"]]
+    for band, some in ("I", stars[:60]), ("V", stars[60:120]):
+        some.to_csv(tmp_path / "stars.csv", index=False)
+        vd.import_curves(tmp_path / "stars.csv", tmp_path / "all.parquet", name=band, band=band)
+    result = vd.compare(
+        vd.combine(["I", "V"], name="both").select(), by="origin", groups=["I", "V"]
+    )
+    assert result.bands == ("I", "V")
+    assert "different bands (I against V)" in replace(result, p_value=0.001).verdict

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from varstar_dash.analysis.checks import require_stars
-from varstar_dash.analysis.columns.quantities import describe, quantity
+from varstar_dash.analysis.columns.quantities import quantity
 from varstar_dash.analysis.shapes.analysis import Analysis, analyse
 from varstar_dash.errors import VarstarError
 from varstar_dash.progress import Progress, silent
@@ -16,6 +16,7 @@ from varstar_dash.resources import data_table
 from varstar_dash.science.breaks.search import FEWEST_STARS, Break, BreakSearch, Candidate
 from varstar_dash.science.folding import Method
 from varstar_dash.science.threads import serial_blas
+from varstar_dash.store.columns.description import standard_column
 from varstar_dash.store.sample import Sample
 from varstar_dash.words import counted
 
@@ -195,7 +196,7 @@ def _notes(analysis: Analysis) -> list[str]:
         notes.append(f"Only the first {_MOST_COMPONENTS} PCs and ICs were searched.")
     lacking = {name: int(np.isnan(series(analysis, name)).sum()) for name in FOURIER}
     if counts := ", ".join(
-        f"{count:,} in {describe(name).label}" for name, count in lacking.items() if count
+        f"{count:,} in {standard_column(name).label}" for name, count in lacking.items() if count
     ):
         notes.append(f"Values lost in the noise are left out: {counts}.")
     return notes

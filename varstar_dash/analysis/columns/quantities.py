@@ -10,10 +10,7 @@ from varstar_dash.analysis.cepheids.luminosity import Moduli
 from varstar_dash.analysis.shapes.analysis import Analysis
 from varstar_dash.errors import VarstarError
 from varstar_dash.science.polygon import within_polygon
-from varstar_dash.store.columns.description import standard_column
 from varstar_dash.store.sample import Sample
-
-describe = standard_column
 
 
 def quantity(result: Analysis, name: str, *, moduli: Moduli | None = None) -> NDArray[np.floating]:

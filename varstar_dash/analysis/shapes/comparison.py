@@ -52,6 +52,8 @@ class Comparison:
     p_value: float | None
     """None if the groups have too few periods in common."""
     notes: tuple[str, ...]
+    bands: tuple[str, str]
+    """Those that each group's compared curves are from."""
 
     @property
     def ranges(self) -> list[pd.DataFrame]:
@@ -76,10 +78,16 @@ class Comparison:
         clear = self.curves[self.curves["low"] * self.curves["high"] >= 0]
         shown = clear if len(clear) else self.curves
         at = shown.iloc[int(shown["difference"].abs().argmax())]
-        return (
+        found = (
             f"The shapes of {both} differ at equal period ({p}). The largest clear difference is "
             f"{abs(at['difference']):.1%} of the amplitude, at phase {at['phase']:.2f} and "
             f"{period_range(at['shortest_period'], at['longest_period'])}."
+        )
+        if self.bands[0] == self.bands[1]:
+            return found
+        return (
+            f"{found} But the curves are from different bands ({' against '.join(self.bands)}), in "
+            "which even one star has different shapes."
         )
 
     def parameters(self) -> dict[str, object]:
@@ -162,8 +170,19 @@ def compare(
         "period": np.sqrt(period[used].prod(axis=1)),
     }
     stars = len(chosen.first), len(chosen.second)
+    every_band = both.collection.curve_bands()
+    one, two = (", ".join(sorted(every_band.iloc[both.rows[side]].unique())) for side in used.T)
     return Comparison(
-        both, by, chosen.names, stars, seed, pd.DataFrame(pairs), curves, p_value, tuple(notes)
+        both,
+        by,
+        chosen.names,
+        stars,
+        seed,
+        pd.DataFrame(pairs),
+        curves,
+        p_value,
+        tuple(notes),
+        (one, two),
     )
 
 

@@ -23,7 +23,7 @@ CHOOSE = "Name the columns on the page, or with --time, --mag and --err."
 
 
 @dataclass(frozen=True)
-class Columns:
+class PointColumns:
     """The columns of one series. A table with columns for each band has several."""
 
     time: str
@@ -99,7 +99,7 @@ def find_columns(
     time: str | None = None,
     mag: str | None = None,
     err: str | None = None,
-) -> tuple[list[Columns], list[str]]:
+) -> tuple[list[PointColumns], list[str]]:
     """Return the series in `table` and notes on any guess. The arguments override the names."""
     names = aliases()["light_curve"]
     if time:
@@ -153,7 +153,7 @@ def _surveys_brightness(table: Table, survey: Survey, chosen: str | None) -> str
 
 
 def find_labels(
-    table: Table, survey: Survey, role: str, series: list[Columns], most: int
+    table: Table, survey: Survey, role: str, series: list[PointColumns], most: int
 ) -> str | None:
     """Return the column that tells bands (`role` "band") or stars ("star") apart, up to `most`."""
     used = {name for one in series for name in (one.time, one.mag, one.err)}
@@ -225,7 +225,7 @@ def _is_numeric(table: Table, column: str) -> bool:
     return 2 * sum(cell.lstrip("-+<>.")[:1].isdigit() for cell in cells) >= len(cells)
 
 
-def _series(table: Table, time: str, mag: str, *, is_usual: bool) -> Columns:
+def _series(table: Table, time: str, mag: str, *, is_usual: bool) -> PointColumns:
     names = aliases()["light_curve"]
     key, unit = column_key(mag), table.unit(mag).lower()
     if "flux" in key or key in map(column_key, names["flux"]):
@@ -240,10 +240,10 @@ def _series(table: Table, time: str, mag: str, *, is_usual: bool) -> Columns:
         errors += names["flux_error" if is_flux else "mag_error"] + names["error"]
     err = table.find(*errors)
     ratio = None if err or is_flux else table.find(*names["signal_to_noise"])
-    return Columns(time, mag, err, is_flux, ratio)
+    return PointColumns(time, mag, err, is_flux, ratio)
 
 
-def _series_by_band(table: Table, time: str | None) -> list[Columns]:
+def _series_by_band(table: Table, time: str | None) -> list[PointColumns]:
     wide = aliases()["wide"]
     keys = set(map(column_key, table.columns))
     is_gaia = any(key.startswith(("bp", "rp", "gtransit")) for key in keys)
@@ -270,7 +270,7 @@ def _series_by_band(table: Table, time: str | None) -> list[Columns]:
         return next((c for c in columns if c and spelling(band, c) not in others), None)
 
     found = [
-        Columns(
+        PointColumns(
             when,
             mag,
             first(band, [_series(table, when, mag, is_usual=False).err, *find("error", band)]),
@@ -286,7 +286,7 @@ def _series_by_band(table: Table, time: str | None) -> list[Columns]:
     return found
 
 
-def _series_by_position(table: Table, time: str | None, mag: str | None) -> Columns:
+def _series_by_position(table: Table, time: str | None, mag: str | None) -> PointColumns:
     """Take the numeric columns as time, magnitude and error, where their values allow it."""
     free = [c for c in table.columns if c not in (time, mag) and _is_numeric(table, c)]
     if len(free) < (time is None) + (mag is None):

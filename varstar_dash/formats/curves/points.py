@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from varstar_dash.errors import VarstarError
-from varstar_dash.formats.curves.columns import CHOOSE, FAINTEST, Columns
+from varstar_dash.formats.curves.columns import CHOOSE, FAINTEST, PointColumns
 from varstar_dash.formats.curves.surveys import Flag, Survey, is_among
 from varstar_dash.formats.curves.times import read_times
 from varstar_dash.formats.tables.cells import Table, column_key
@@ -25,7 +25,7 @@ _GOOD_FLAG = r"|0|0[.,]0+|false|f|no|n|null|nan|none|n/?a|-+"
 class Points:
     """One series, with a value for each row of its table."""
 
-    columns: Columns
+    columns: PointColumns
     time: np.ndarray
     mag: np.ndarray
     err: np.ndarray  # NaN where there is none
@@ -38,7 +38,7 @@ class Points:
         return ~np.any(list(self.faults.values()), axis=0)
 
 
-def read_points(table: Table, survey: Survey, columns: Columns) -> Points:
+def read_points(table: Table, survey: Survey, columns: PointColumns) -> Points:
     """Convert one series of `table`, and mark limits, placeholders and flagged points."""
     time = read_times(table, columns.time)
     value = table.numbers(columns.mag, strict=False)
@@ -129,7 +129,9 @@ def _not_positive(
     return flux <= 0
 
 
-def _placeholders(table: Table, columns: Columns, mag: np.ndarray, err: np.ndarray) -> np.ndarray:
+def _placeholders(
+    table: Table, columns: PointColumns, mag: np.ndarray, err: np.ndarray
+) -> np.ndarray:
     impossible = np.abs(mag) > FAINTEST
     if impossible.sum() > 0.5 * np.isfinite(mag).sum() and len(np.unique(mag[impossible])) > 5:
         row = int(np.argmax(impossible))

@@ -9,7 +9,7 @@ import numpy as np
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.curves.columns import (
-    Columns,
+    PointColumns,
     find_columns,
     find_labels,
     is_simulated,
@@ -256,7 +256,7 @@ class CurveTable:
         return Photometry(time, mag, errors), dict(dropped), notes
 
     def _check(
-        self, columns: Columns, kept: Photometry, rows: np.ndarray, dropped: dict[str, int]
+        self, columns: PointColumns, kept: Photometry, rows: np.ndarray, dropped: dict[str, int]
     ) -> None:
         name, time, mag = self.table.name, kept.time, kept.mag
         if len(rows) < FEWEST_POINTS:

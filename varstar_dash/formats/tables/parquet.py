@@ -12,7 +12,7 @@ from varstar_dash.formats.source import Limits
 from varstar_dash.formats.tables.arrays import cell_bytes, leaves
 from varstar_dash.formats.tables.cells import Table, column_key
 from varstar_dash.formats.tables.ecsv import LONGEST_YAML, read_yaml
-from varstar_dash.formats.tables.parquet_pages import Page, pages
+from varstar_dash.formats.tables.parquet_pages import PageHeader, pages
 
 _ALWAYS_READ = 6  # leading columns, which may be taken by position
 _PAGES_PER_MEGABYTE = 1_000  # of the limit
@@ -53,7 +53,7 @@ def _check_size(
     """Refuse the `needed` columns by what they unpack to, without unpacking repeated text."""
     groups = [file.metadata.row_group(n) for n in range(file.num_row_groups)]
     every = ((n, page) for n in needed for group in groups for page in pages(data, group.column(n)))
-    by_column: dict[int, list[Page]] = {}
+    by_column: dict[int, list[PageHeader]] = {}
     for count, (n, page) in enumerate(every):
         if count > _PAGES_PER_MEGABYTE * limits.megabytes:
             raise _in_pieces(name)

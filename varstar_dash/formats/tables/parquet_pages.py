@@ -11,14 +11,14 @@ _DELTA_BYTE_ARRAY = 7
 _TRUE, _FALSE, _I16, _I32, _I64, _BINARY, _STRUCT = 1, 2, 4, 5, 6, 8, 12
 
 
-class Page(NamedTuple):
+class PageHeader(NamedTuple):
     size: int  # bytes, once decompressed
     values: int
     is_dictionary: bool
     has_prefixes: bool  # each text may repeat the start of the last
 
 
-def pages(data: bytes, chunk: pq.ColumnChunkMetaData) -> Iterator[Page]:
+def pages(data: bytes, chunk: pq.ColumnChunkMetaData) -> Iterator[PageHeader]:
     """Yield the pages of one column in one row group."""
     at, seen = chunk.data_page_offset, 0
     if chunk.has_dictionary_page and 0 < chunk.dictionary_page_offset < at:
@@ -27,7 +27,9 @@ def pages(data: bytes, chunk: pq.ColumnChunkMetaData) -> Iterator[Page]:
         header, at = _struct(data, at)
         [kind] = header.keys() & {_DATA, _DICTIONARY, _DATA_V2}
         values, encoding = header[kind][1], header[kind][4 if kind == _DATA_V2 else 2]
-        yield Page(header[_UNPACKED], values, kind == _DICTIONARY, encoding == _DELTA_BYTE_ARRAY)
+        yield PageHeader(
+            header[_UNPACKED], values, kind == _DICTIONARY, encoding == _DELTA_BYTE_ARRAY
+        )
         at += header[_PACKED]
         seen += 0 if kind == _DICTIONARY else values
 

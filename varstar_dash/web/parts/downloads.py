@@ -22,7 +22,7 @@ from varstar_dash.web.views import defaults, to_query
 
 
 @dataclass(frozen=True)
-class _File:
+class _Download:
     """Its name is the stem and then the content ids, so that even a CSV can be traced."""
 
     stem: str
@@ -36,7 +36,7 @@ def _register_file(
     id: str,
     reads: Sequence[str],
     formats: Sequence[str],
-    prepare: Callable[..., _File],
+    prepare: Callable[..., _Download],
     extra: Sequence[State] = (),
 ) -> None:
     """Answer each request that `save.js` puts in the `save_stores` of `id`.
@@ -104,13 +104,13 @@ def register_table(
     Its header gains `view`, the settings and selection as the page's address gives them.
     """
 
-    def prepare(view: Any, request: dict[str, Any], *rest: Any) -> _File:
+    def prepare(view: Any, request: dict[str, Any], *rest: Any) -> _Download:
         table = export(view, *rest)
         table = replace(table, parameters={**table.parameters, "view": to_query(view, reads)})
         ids = _content_ids(table.parameters)
         if not ids and view.collection:
             ids = [open_collection(view.collection).key]
-        return _File(table.stem, ids, lambda file: table.write(file, request["format"]))
+        return _Download(table.stem, ids, lambda file: table.write(file, request["format"]))
 
     _register_file(app, form, id, reads, FORMATS, prepare, extra)
 
@@ -159,7 +159,7 @@ def _register_drawing(
 ) -> None:
     """The file names the view's collection and method, unless `layout.meta` gives others."""
 
-    def prepare(view: Any, request: dict[str, Any]) -> _File:
+    def prepare(view: Any, request: dict[str, Any]) -> _Download:
         # matplotlib is slow to import.
         from varstar_dash.web.figures.journal.sheet import figure_bytes
 
@@ -188,7 +188,7 @@ def _register_drawing(
             small_print=" · ".join(filter(None, words)),
             record=record,
         )
-        return _File(stem, [manifest.content_id], lambda file: file.write(drawing))
+        return _Download(stem, [manifest.content_id], lambda file: file.write(drawing))
 
     _register_file(app, form, id, reads, FIGURE_FORMATS, prepare)
 

@@ -7,10 +7,10 @@ import pandas as pd
 from dash import Dash, Output, dcc, html
 
 from varstar_dash.analysis.cepheids.breaks import FAMILIES, NO_POWER, QUOTED_MARGIN, Breaks
-from varstar_dash.analysis.columns.quantities import describe
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.table_export import Export
 from varstar_dash.science.breaks.search import DRAWS, FALSE_ALARM, PLAIN_CHANGE, PLAIN_WIDTH
+from varstar_dash.store.columns.description import standard_column
 from varstar_dash.web.jobs.polling import finished
 from varstar_dash.web.pages.cepheids.fit import class_shown, fit_options, search_job
 from varstar_dash.web.pages.cepheids.view import FIT, FORM, View
@@ -118,7 +118,7 @@ def _signed(value: float) -> str:
 def _scores(row: Any) -> dict[str, str]:
     floor = "≤ " if row.p_value <= 1 / (DRAWS + 1) else ""
     cells = {
-        label: f"{getattr(row, key):.1f} in {describe(getattr(row, f'{key}_best')).label}"
+        label: f"{getattr(row, key):.1f} in {standard_column(getattr(row, f'{key}_best')).label}"
         for key, label in FAMILIES.items()
     }
     return {"p": f"{floor}{row.p_value:.3f}", **cells, "Sharpest": row.sharpest}

@@ -6,9 +6,9 @@ from typing import Any
 from dash import Dash, Output, html, no_update
 
 from varstar_dash.analysis.cepheids.breaks import FOURIER
-from varstar_dash.analysis.columns.quantities import describe
 from varstar_dash.classes import in_order
 from varstar_dash.science.components.pca import MOST_AUTOMATIC
+from varstar_dash.store.columns.description import standard_column
 from varstar_dash.store.opening import open_curves
 from varstar_dash.web.pages.cepheids.fit import class_shown
 from varstar_dash.web.pages.cepheids.view import FORM, NO_ROW, STARS, View
@@ -45,7 +45,7 @@ def sidebar(view: View) -> list[Any]:
 def _rows(view: View) -> html.Div:
     def picker(field: str, label: str, names: list[str], help: str) -> html.Div:
         shown = [name for name in (*names, getattr(view, field)) if name != NO_ROW]
-        choices = {name: describe(name).label for name in shown} | {NO_ROW: "Hidden"}
+        choices = {name: standard_column(name).label for name in shown} | {NO_ROW: "Hidden"}
         return controls.select(FORM.bind(view, field), label, choices, help=help)
 
     numbers = range(1, MOST_AUTOMATIC + 1)

@@ -17,7 +17,7 @@ from varstar_dash.web.pages.cepheids.fit import (
     search_job,
     searched,
 )
-from varstar_dash.web.pages.cepheids.trends_figure import Column, trends_figure
+from varstar_dash.web.pages.cepheids.trends_figure import GalaxyPanel, trends_figure
 from varstar_dash.web.pages.cepheids.view import FIT, FORM, NO_ROW, TRENDS, View
 from varstar_dash.web.parts import controls
 from varstar_dash.web.parts.downloads import register_figure
@@ -89,7 +89,7 @@ def _figure(view: View, *, with_breaks: bool, budget: int | None) -> Figure:
     for galaxy, sample in chosen.items():
         result, star_class = results.get(galaxy), sample.column("class").iloc[0]
         columns.append(
-            Column(
+            GalaxyPanel(
                 title=f"{galaxy} {star_class}, {counted(len(sample), 'star')}",
                 ids=sample.column("id"),
                 log_period=np.log10(sample.column("period").to_numpy()),

@@ -10,8 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from varstar_dash.analysis.cepheids.breaks import ANGLES
-from varstar_dash.analysis.columns.quantities import describe
 from varstar_dash.science.breaks.running import running_median
+from varstar_dash.store.columns.description import standard_column
 from varstar_dash.web.figures.base import LEGEND_BELOW, Figure, Trace, axis, figure, line, plain
 from varstar_dash.web.figures.palette import BLUE, GREY, INK
 from varstar_dash.web.figures.scatter import Colouring, Group, choose, star_traces
@@ -25,7 +25,7 @@ _QUOTED_BAND = "rgba(138,143,152,0.16)"
 
 
 @dataclass(frozen=True)
-class Column:
+class GalaxyPanel:
     """One galaxy. `rows` holds each quantity's values (n,), or the reason why there are none."""
 
     title: str
@@ -37,7 +37,7 @@ class Column:
 
 
 def trends_figure(
-    view: View, columns: Sequence[Column], *, colour: str, simulated: bool, budget: int | None
+    view: View, columns: Sequence[GalaxyPanel], *, colour: str, simulated: bool, budget: int | None
 ) -> Figure:
     """Draw a row for each quantity. At most `budget` stars are drawn in a panel."""
     names = list(columns[0].rows)
@@ -57,9 +57,9 @@ def trends_figure(
         for row, (name, y) in enumerate(column.rows.items()):
             own = suffix(at * len(names) + row)
             shared = {} if own == last else following(f"x{last}")
-            title = "" if shared else describe(view.across).title
+            title = "" if shared else standard_column(view.across).title
             layout[f"xaxis{own}"] = axis(title, domain=left, range=span, anchor=f"y{own}", **shared)
-            title = "" if at else describe(name).title
+            title = "" if at else standard_column(name).title
             layout[f"yaxis{own}"] = axis(title, domain=tops[row], anchor=f"x{own}")
             if isinstance(y, str):
                 layout[f"yaxis{own}"]["showticklabels"] = False
@@ -70,7 +70,7 @@ def trends_figure(
                 window = [*span, *ranges.get(f"yaxis{own}", ())]
                 drawn, wanted = choose(x, y, colouring.codes, window=window, budget=budget)
                 hidden = max(hidden, wanted - len(drawn))
-                labels = describe(view.across).label, describe(name).label
+                labels = standard_column(view.across).label, standard_column(name).label
                 points = star_traces(x, y, colouring, drawn, column.ids, labels=labels)
                 for trace in points:
                     trace["marker"] |= {"size": dot * trace["marker"]["size"], "opacity": 0.65}
@@ -99,7 +99,7 @@ def _across(view: View, log_period: Any) -> Any:
     return 10**log_period if view.across == "period" else log_period
 
 
-def _median(view: View, column: Column, name: str, y: NDArray, own: str) -> list[Mark]:
+def _median(view: View, column: GalaxyPanel, name: str, y: NDArray, own: str) -> list[Mark]:
     """A shape, because a line trace would lie beneath the WebGL points."""
     if not view.median:
         return []
@@ -114,7 +114,9 @@ def _median(view: View, column: Column, name: str, y: NDArray, own: str) -> list
     return [{"xref": f"x{own}", "yref": f"y{own}", **style}] if path else []
 
 
-def _quoted_within(view: View, column: Column, span: list[float]) -> list[tuple[str, float, float]]:
+def _quoted_within(
+    view: View, column: GalaxyPanel, span: list[float]
+) -> list[tuple[str, float, float]]:
     ends = (_across(view, column.quoted[name]) for name in ("log_period_min", "log_period_max"))
     quoted = zip(column.quoted["label"], *ends, strict=True)
     return [
@@ -122,7 +124,7 @@ def _quoted_within(view: View, column: Column, span: list[float]) -> list[tuple[
     ]
 
 
-def _marks(view: View, column: Column, span: list[float], own: str) -> list[Mark]:
+def _marks(view: View, column: GalaxyPanel, span: list[float], own: str) -> list[Mark]:
     upright = {"xref": f"x{own}", "yref": f"y{own} domain", "y0": 0, "y1": 1, "layer": "below"}
 
     def rule(x: float, **style: Any) -> Mark:
@@ -144,7 +146,9 @@ def _marks(view: View, column: Column, span: list[float], own: str) -> list[Mark
     return marks
 
 
-def _labels(view: View, column: Column, span: list[float], own: str, columns: int) -> list[Mark]:
+def _labels(
+    view: View, column: GalaxyPanel, span: list[float], own: str, columns: int
+) -> list[Mark]:
     """Name the quoted periods in the top panel, beside their lines, wherever there is room."""
     place = {"xref": f"x{own}", "yref": f"y{own} domain", "y": 0.06, "textangle": -90}
     style = {"xanchor": "right", "yanchor": "bottom", "showarrow": False, "borderpad": 0}
@@ -162,7 +166,7 @@ def _excuse(text: str, own: str) -> Mark:
     return {**place, "text": words, "showarrow": False}
 
 
-def _key(view: View, columns: Sequence[Column]) -> list[Trace]:
+def _key(view: View, columns: Sequence[GalaxyPanel]) -> list[Trace]:
     """Empty lines, which give the shapes their entries in the legend."""
     any_found = any(column.found is not None and len(column.found) for column in columns)
     any_quoted = view.quoted and any(len(column.quoted) for column in columns)

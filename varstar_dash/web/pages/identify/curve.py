@@ -6,7 +6,7 @@ from typing import get_args
 import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, State, html, no_update
 
-from varstar_dash.analysis.columns.quantities import describe, quantity
+from varstar_dash.analysis.columns.quantities import quantity
 from varstar_dash.analysis.identify.identification import Identification
 from varstar_dash.analysis.identify.pipeline import Pipeline
 from varstar_dash.analysis.identify.reference import Reference
@@ -14,6 +14,7 @@ from varstar_dash.analysis.shapes.analysis import analyse
 from varstar_dash.classes import UNKNOWN
 from varstar_dash.formats.spectra.reader import Spectrum
 from varstar_dash.science.periods.search import refine_period, residual_periodogram
+from varstar_dash.store.columns.description import standard_column
 from varstar_dash.web.cache.shelves import cached
 from varstar_dash.web.figures.base import Figure, figure, message_figure
 from varstar_dash.web.figures.light_curve import folded_figure, series_figure
@@ -35,7 +36,7 @@ _Drawing = Callable[[View, Pipeline, EditedFile, Identification], Figure]
 
 
 def curve_plots(view: View) -> html.Div:
-    labels = {name: describe(name).label for name in get_args(Quantity)}
+    labels = {name: standard_column(name).label for name in get_args(Quantity)}
     axes = [
         controls.select(FORM.bind(view, name), label, labels, help=help, labelled=False)
         for name, label, help in (
@@ -146,7 +147,7 @@ def _place(view: View, pipeline: Pipeline, file: EditedFile, result: Identificat
         "amplitude": result.shape.amplitude,
         **{f"pc{n}": score for n, score in enumerate(scores, start=1)},
     }
-    axes = [(describe(name).title, quantity(fit, name)) for name in (view.x, view.y)]
+    axes = [(standard_column(name).title, quantity(fit, name)) for name in (view.x, view.y)]
     place = float(own[view.x]), float(own[view.y])
     simulated = collection.simulated or result.light_curve.simulated
     return among_figure(collection.stars, axes, place, result.file, simulated=simulated)

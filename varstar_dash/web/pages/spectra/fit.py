@@ -8,11 +8,11 @@ from varstar_dash.errors import VarstarError
 from varstar_dash.store.opening import open_collection
 from varstar_dash.store.spectra import SpectraCollection
 from varstar_dash.web.jobs.polling import Job, finished, poll
-from varstar_dash.web.pages.spectra.view import Fit
+from varstar_dash.web.pages.spectra.view import SparseSetup
 from varstar_dash.web.selection import sample_of
 
 
-def fit_call(view: Fit) -> tuple[Any, ...]:
+def fit_call(view: SparseSetup) -> tuple[Any, ...]:
     """Return the function that makes the fit, and its arguments."""
     collection = open_collection(view.collection)
     if isinstance(collection, SpectraCollection):
@@ -20,15 +20,15 @@ def fit_call(view: Fit) -> tuple[Any, ...]:
     return sparse_curves, sample_of(view), view.method, SparseOptions(start=view.start)
 
 
-def fit_job(view: Fit) -> Job:
+def fit_job(view: SparseSetup) -> Job:
     return poll(*fit_call(view))
 
 
-def fitted(view: Fit) -> SparseFit:
+def fitted(view: SparseSetup) -> SparseFit:
     return finished(fit_job(view))
 
 
-def spectra_sample(view: Fit) -> SpectraSample:
+def spectra_sample(view: SparseSetup) -> SpectraSample:
     collection = open_collection(view.collection)
     if not isinstance(collection, SpectraCollection):
         raise VarstarError("The classifiers work on spectra. Choose a collection of them.")
@@ -37,7 +37,7 @@ def spectra_sample(view: Fit) -> SpectraSample:
     )
 
 
-def sparse_arguments(view: Fit, collection: SpectraCollection) -> dict[str, Any]:
+def sparse_arguments(view: SparseSetup, collection: SpectraCollection) -> dict[str, Any]:
     """Return the arguments of `sparse` for spectra."""
     ends = zip((view.bluest, view.reddest), collection.span, strict=True)
     return {

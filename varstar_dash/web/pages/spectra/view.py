@@ -16,7 +16,7 @@ Steps = Annotated[tuple[Annotated[int, Field(ge=0, lt=STEPS)], ...], Field(max_l
 
 
 @dataclass(frozen=True)
-class Fit(Stars):
+class SparseSetup(Stars):
     """What is fitted. Of the fields that choose stars, spectra take `classes` alone."""
 
     start: Start = "uniform"
@@ -27,7 +27,7 @@ class Fit(Stars):
 
 
 @dataclass(frozen=True)
-class View(Fit):
+class View(SparseSetup):
     """`steps` has each component's place on its path; empty is the optimum."""
 
     steps: Steps = ()
@@ -42,7 +42,7 @@ class View(Fit):
         return list(self.steps) or None
 
 
-FIT = tuple(defaults(Fit))
+FIT = tuple(defaults(SparseSetup))
 _SCOPE = (*NARROWING, "bluest", "reddest")
 
 FORM = Form(

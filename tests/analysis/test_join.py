@@ -133,7 +133,7 @@ def test_a_table_attached_again_replaces_its_columns(toy):
     keep_join(toy, join)
     define(toy, "twice", "2 * x")
     vd.attach(toy, text(table, "copy.csv"))
-    vd.attach(toy, text(f"id,period,x,y\n{IDS[1]},2.5,4,9"))
+    vd.attach(toy, text(f"id,period,x,y\n{IDS[0]},2.5,,\n{IDS[1]},2.5,4,9"))
     assert set(toy.columns.added) == {"period_2", "x", "twice", "y"}
     assert known(toy, "twice") == {1: 8}
 
@@ -145,6 +145,18 @@ def test_another_table_loses_nothing_of_an_earlier_one(toy):
         vd.attach(toy, text(f"id,x,y\n{IDS[0]},1,2", "part.csv"))
     assert list(toy.columns.added) == ["x", "y", "x_2", "z", "x_3", "y_2"]
     assert (known(toy, "x"), known(toy, "x_2")) == ({0: 1, 1: 3}, {0: 5})
+
+
+def test_a_download_of_the_same_name_for_other_stars_is_another_table(toy):
+    for star in 0, 1:
+        vd.attach(toy, text(f"id,x\n{IDS[star]},{star + 5}", "asu.csv"))
+    assert (known(toy, "x"), known(toy, "x_2")) == ({0: 5}, {1: 6})
+
+
+def test_a_placeholder_is_no_magnitude(toy):
+    join = vd.attach(toy, pd.DataFrame({"id": IDS[:3], "Kmag": [14.5, 99.999, -99], "v_r": 99.999}))
+    assert (known(toy, "Kmag"), len(known(toy, "v_r"))) == ({0: 14.5}, 3)
+    assert "Kmag has 2 placeholders" in repr(join)
 
 
 def test_a_list_of_ids_becomes_a_flag(toy):

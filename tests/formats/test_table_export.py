@@ -10,6 +10,7 @@ from astropy.table import Table
 
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.table_export import FORMATS, Export
+from varstar_dash.formats.tables.reader import read_table
 
 PARAMETERS = {
     "method": "linear",
@@ -224,3 +225,9 @@ def test_a_bad_path_is_explained_and_leaves_nothing(frame, tmp_path, name, cause
     with pytest.raises(VarstarError, match=cause):
         Export(frame, {}, (), simulated=False).save(tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def test_our_own_fits_tables_are_read_back_as_they_were(tmp_path):
+    frame = pd.DataFrame({"id": ["α, Cen", "a\\u0394"], "Δφ": [1.0, 2.0]})
+    Export(frame, {}, [], simulated=False).save(tmp_path / "own.fits")
+    assert read_table(tmp_path / "own.fits").cells.to_pydict() == frame.to_dict("list")

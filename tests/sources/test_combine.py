@@ -140,3 +140,14 @@ def test_a_part_can_be_replaced_by_the_combination(build, cli):
 def test_what_cannot_be_combined_is_refused(demo_spectra, cli, names, message):
     result = cli("combine", *names, "--name", "refused")
     assert (result.exit_code, message in result.stderr) == (1, True)
+
+
+def test_a_formula_follows_its_column_to_a_new_name(own_demo, tmp_path):
+    vd.export(own_demo, tmp_path / "all.parquet")
+    for name, start, value in ("a", 0, "high"), ("b", 20, 2.0):
+        stars = own_demo.stars[["id", "period"]][start : start + 20].assign(mh=value)
+        stars.to_csv(tmp_path / "stars.csv", index=False)
+        part = vd.import_curves(tmp_path / "stars.csv", tmp_path / "all.parquet", name=name)
+    vd.define(part, "f", "pc1 * mh")
+    table = vd.analyse(vd.combine(["a", "b"], name="both").select(where="origin == b")).table
+    np.testing.assert_allclose(table.f, 2 * table.pc1)

@@ -182,3 +182,20 @@ def test_a_name_that_is_taken_gets_a_number():
         "feh_3",
         "cluster_2",
     ]
+
+
+def test_text_is_neither_taken_for_a_column_nor_guessed_at(own_demo):
+    join(own_demo, env=["cluster", "field", "U Her", "u Her"])
+    assert own_demo.select(where="env == cluster").rows.tolist() == [0]
+    assert own_demo.select(where="env in ('field', 'u Her')").rows.tolist() == [1, 3]
+    with pytest.raises(vd.VarstarError, match="could be U Her, u Her"):
+        own_demo.select(where="env == 'U HER'")
+
+
+def test_a_condition_is_one_where_it_holds(demo):
+    assert (vd.quantity(vd.analyse(demo.select(classes=["Mira"])), "period > 0") == 1).all()
+
+
+def test_added_columns_go_with_a_collection_that_is_removed(joined, cli):
+    cli("remove", "demo")
+    assert not joined.workspace.folder.exists()

@@ -32,7 +32,9 @@ def one_of(value: object, known: Iterable[str], what: str) -> str:
 
 
 def require_stars(sample: Sample, least: int, purpose: str) -> None:
-    """Refuse a sample too small for `purpose`."""
+    """Refuse what is no sample, or one too small for `purpose`."""
+    if not isinstance(sample, Sample):
+        raise VarstarError(f"For {purpose}, pass a sample of light curves: collection.select(…).")
     if len(sample) < least:
         has = counted(len(sample), "star") if len(sample) else "no stars"
         raise VarstarError(

@@ -34,6 +34,7 @@ def nearest(sample: Sample, star: int | str | np.ndarray, count: int = 12) -> pd
     the RMS difference as a fraction of the amplitude.
     """
     count = _checked(count)
+    require_stars(sample, 0, "a search for like curves")
     if isinstance(star, str):
         star = sample.collection.find(star)
     if isinstance(star, Integral):
@@ -78,6 +79,7 @@ def misfits(sample: Sample, count: int = 50) -> pd.DataFrame:
     are `neighbours_class`, and the star's own class is `score` times further away than they are.
     """
     count = _checked(count)
+    require_stars(sample, 0, "a search for misfits")
     everyone = sample.collection.select()
     codes, names = class_codes(everyone)
     sizes = np.bincount(codes, minlength=len(names)) * (names != UNKNOWN)

@@ -68,7 +68,7 @@ def verify(name: str) -> None:
 @click.argument("name")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 def remove(name: str, yes: bool) -> None:
-    """Delete a collection. The files it was made from are not touched.
+    """Delete a collection and its added columns. The files it was made from are not touched.
 
     On a terminal it asks first.
     """
@@ -78,7 +78,7 @@ def remove(name: str, yes: bool) -> None:
         name = pointer.published(name).parent.name
         manifest = registry.listing().get(name)
         contents = _summary(manifest) if manifest else "it cannot be read"
-        click.confirm(f"Delete {name}: {contents}?", abort=True, err=True)
+        click.confirm(f"Delete {name}: {contents}, with any added columns?", abort=True, err=True)
     registry.remove(name)
     click.echo(f"Removed {name}.")
 

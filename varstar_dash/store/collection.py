@@ -138,7 +138,7 @@ class Collection(Stored):
             raise VarstarError(f"A filter is a condition, such as period > 1, and {where} is none.")
         notes = []
         if (undecided := np.flatnonzero(chosen & passed.isna().to_numpy())).size:
-            used = (c for c in columns.reads(where).values() if c.offered and c.origin != "derived")
+            used = (c for c in columns.reads(where).values() if c.origin != "derived")
             gaps = [c.needs for c in used if columns.read(c.name, undecided).isna().any()]
             lack = " or ".join(dict.fromkeys(gaps)) or "a value"
             notes.append(f"The filter leaves out {counted(len(undecided), 'star')} without {lack}.")

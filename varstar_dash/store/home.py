@@ -17,3 +17,8 @@ def make_home() -> Path:
     """Return the home folder, made private if it is new. One that exists may be a group's."""
     home().mkdir(mode=0o700, parents=True, exist_ok=True)
     return home()
+
+
+def workspace_folder(home: Path, collection: str) -> Path:
+    """Return where what people add to a collection is kept."""
+    return home / "workspace" / collection.casefold()

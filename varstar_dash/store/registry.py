@@ -24,7 +24,7 @@ from varstar_dash import __version__
 from varstar_dash.errors import VarstarError
 from varstar_dash.progress import Progress, silent
 from varstar_dash.store import pointer as pointers
-from varstar_dash.store.home import make_home
+from varstar_dash.store.home import make_home, workspace_folder
 from varstar_dash.store.manifest import FORMAT, Kind, Manifest, Origin
 from varstar_dash.store.pointer import (
     MANIFEST,
@@ -203,10 +203,15 @@ def readme(name: str) -> str:
 
 
 def remove(name: str) -> None:
-    """Delete a collection, even a damaged one. Whoever has it open can go on reading it."""
+    """Delete a collection, even a damaged one, and its added columns.
+
+    Whoever has it open can go on reading it.
+    """
     pointer = pointers.published(name)
     with _changing():
         pointer.unlink(missing_ok=True)
+        # Another collection of this name might have other stars under the same ids.
+        shutil.rmtree(workspace_folder(pointer.parents[2], name), ignore_errors=True)
         _sweep()
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from varstar_dash.analysis.checks import require_stars
 from varstar_dash.classes import CLASSES, GALAXIES, STAR_CLASSES, UNKNOWN, in_order
 from varstar_dash.errors import VarstarError
 from varstar_dash.resources import data_rows
@@ -100,6 +101,7 @@ def period_luminosity(
     `moduli` gives them a distance. Miras, binaries and a catalogue's own classes get one only with
     `all_classes`.
     """
+    require_stars(sample, 0, "a relation")
     columns = sample.collection.columns
     column = _band(columns, band)
     stars = pd.DataFrame({name: sample.column(name) for name in _NEEDED}, copy=False)
@@ -123,7 +125,9 @@ def period_luminosity(
         chosen = members[usable[members]]
         relation = fit_relation(log_period[chosen], mag[chosen])
         if relation is None:
-            notes.append(f"{galaxy} {name} has too few stars of different periods for a fit.")
+            notes.append(
+                f"{galaxy} {name} has too few stars with {column.label} and different periods."
+            )
             continue
         kept = chosen[relation.kept]
         residuals[members], used[kept] = mag[members] - relation(log_period[members]), True

@@ -16,7 +16,7 @@ from varstar_dash.formats.curves.columns import is_simulated
 from varstar_dash.formats.source import MANY_STARS, ONE_FILE, Limits, Source
 from varstar_dash.formats.tables.cells import NUMBER, Table
 from varstar_dash.formats.tables.reader import read_table
-from varstar_dash.formats.tables.typed import typed_column
+from varstar_dash.formats.tables.typed import typed_column, without_placeholders
 from varstar_dash.store.collection import Collection
 from varstar_dash.store.columns.adding import LONGEST_NAME, keep_joined
 from varstar_dash.store.columns.description import Column, described, free_name, own_column
@@ -99,17 +99,19 @@ class Join:
 
 def attach(
     collection: Collection,
-    table: Source,
+    table: Source | pd.DataFrame,
     *,
     radius: float = 1.0,
     by: MatchBy | None = None,
     id_column: str | None = None,
 ) -> Join:
-    """Add the columns of a `table` file to `collection`, and return the report of the match.
+    """Add the columns of a `table` to `collection`, and return the report of the match.
 
     Rows are matched by id if a column has the collection's ids, and otherwise by position within
     `radius` arcseconds. `by` allows only one of the two, and `id_column` says where the ids are.
     """
+    if isinstance(table, pd.DataFrame):
+        table = "DataFrame", table.rename(columns=str).to_parquet(index=False)
     join = match_table(
         collection, table, radius=radius, by=by, id_column=id_column, limits=MANY_STARS
     )
@@ -142,6 +144,7 @@ def match_table(
     }
     values = pd.DataFrame({name: typed_column(kept, given) for name, given in names.items()})
     units = {name: table.unit(given) for name, given in names.items()}
+    blanked = _blank_placeholders(values, units)
     if simulated := is_simulated(table):
         values = values.rename(columns={table.require("simulated"): free_name(_SIMULATED, names)})
     separations = np.empty(0) if found.separation is None else found.separation[rows]
@@ -163,7 +166,7 @@ def match_table(
         units=units,
         separations=separations,
         simulated=simulated,
-        notes=(*found.notes, *_notes(collection, table, found), *_nearly_numbers(values)),
+        notes=(*found.notes, *blanked, *_notes(collection, table, found), *_nearly_numbers(values)),
     )
     return _named(collection, join)
 
@@ -176,6 +179,18 @@ def keep_join(collection: Collection, join: Join) -> Join:
     table = join.values.set_axis([column.name for column in join.columns], axis=1)
     keep_joined(collection, table.assign(id=join.ids), join.columns, replacing=join.replaces)
     return join
+
+
+def _blank_placeholders(values: pd.DataFrame, units: dict[str, str]) -> list[str]:
+    """Change the magnitudes in `values`, and return a note on each column that had any."""
+    notes = []
+    for name in units:
+        if described(name, values[name], unit=units[name]).kind == "magnitude":
+            values[name], blanked = without_placeholders(values[name])
+            if blanked:
+                cells = counted(blanked, "placeholder")
+                notes.append(f"{name} has {cells} such as 99.999, taken for no magnitude.")
+    return notes
 
 
 def _usable(name: str) -> str:
@@ -240,7 +255,8 @@ def _named(collection: Collection, join: Join) -> Join:
 def _earlier(collection: Collection, join: Join) -> tuple[str, dict[str, str]]:
     """Return the origin to record and, if the table was attached before, its names then.
 
-    It was if it has all the columns of an earlier table, and that one's file name or its values.
+    It was if it has all the columns of an earlier table, and either its values, or its file name
+    and all its stars.
     A file name alone does not tell, as every download from VizieR has the same one.
     """
     tables = _joined_by_table(collection)
@@ -254,10 +270,19 @@ def _earlier(collection: Collection, join: Join) -> tuple[str, dict[str, str]]:
         if any(not name.startswith(SEPARATION) for name in {*before} - {*names.values()}):
             continue
         is_same_file = re.sub(r" \(\d+\)$", "", origin) == join.table
-        if is_same_file or _has_values(collection, join, names):
+        if (is_same_file and _covers(collection, join, before)) or _has_values(
+            collection, join, names
+        ):
             return origin, names
     origins = (join.table if number == 1 else f"{join.table} ({number})" for number in count(1))
     return next(origin for origin in origins if origin not in tables), {}
+
+
+def _covers(collection: Collection, join: Join, names: list[str]) -> bool:
+    """Tell whether `join` has every star that has a value in these columns."""
+    others = ~collection.column("id").isin(join.ids).to_numpy()
+    usable = (name for name in names if name in collection.columns)
+    return not any(collection.column(name)[others].notna().any() for name in usable)
 
 
 def _has_values(collection: Collection, join: Join, names: dict[str, str]) -> bool:

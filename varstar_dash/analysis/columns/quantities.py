@@ -16,11 +16,11 @@ from varstar_dash.store.sample import Sample
 def quantity(result: Analysis, name: str, *, moduli: Moduli | None = None) -> NDArray[np.floating]:
     """Return a column or an expression for each star of `result`, or NaN where it has none.
 
-    Text and flags are numbered from 0, in the order of their `levels`.
+    A flag is 0 or 1. Text is numbered from 0, in the order of the `levels` that these stars have.
     """
     values = result.column(name, moduli=moduli)
-    if result.sample.collection.columns.describe(name).is_numeric:
-        return values.to_numpy(np.float32 if values.dtype == np.float32 else float)
+    if result.sample.collection.columns.describe(name).kind != "text":
+        return values.to_numpy(np.float32 if values.dtype == np.float32 else float, na_value=np.nan)
     codes = levels(values).cat.remove_unused_categories().cat.codes.to_numpy()
     return np.where(codes < 0, np.nan, codes)
 

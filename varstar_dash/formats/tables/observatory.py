@@ -58,8 +58,12 @@ def _known(names: Iterable[str], expect: Collection[str]) -> int:
 def _from_astropy(
     name: str, table: AstropyTable, units: dict[str, str], meta: Mapping[str, object]
 ) -> Table:
+    # FITS holds ASCII alone, so our own tables escape the rest.
+    codec = "unicode_escape" if str(meta.get("CREATOR")).startswith("varstar-dash") else "utf-8"
     columns, unread = {}, []
-    for title, column in table.columns.items():
+    units = {title.encode().decode(codec): unit for title, unit in units.items()}
+    for written, column in table.columns.items():
+        title = written.encode().decode(codec)
         values = np.ma.asarray(column).view(np.ma.MaskedArray)
         if values.ndim > 2 or values.dtype.kind == "c":  # images and complex numbers
             unread.append(title)
@@ -71,16 +75,18 @@ def _from_astropy(
             ends = np.cumsum([0, *map(len, cells)])
             columns[title] = pa.ListArray.from_arrays(ends, _to_arrow(np.ma.concatenate(cells)))
         else:
-            columns[title] = _to_arrow(values)
+            columns[title] = _to_arrow(values, codec)
     header = {column_key(key): str(value) for key, value in meta.items()}
     return Table(name, pa.table(columns), units=units, meta=header, unread=tuple(unread))
 
 
-def _to_arrow(cells: np.ma.MaskedArray) -> pa.Array:
+def _to_arrow(cells: np.ma.MaskedArray, codec: str = "utf-8") -> pa.Array:
     values, mask = np.asarray(cells.data), np.ma.getmaskarray(cells)
     if values.dtype.kind != "S":
         return pa.array(values.astype(values.dtype.newbyteorder("="), copy=False), mask=mask)
     # Each distinct text is decoded once.
     distinct = pa.array(values, mask=mask).dictionary_encode()
-    texts = [text.decode(errors="replace").strip() for text in distinct.dictionary.to_pylist()]
+    texts = [
+        text.decode(codec, errors="replace").strip() for text in distinct.dictionary.to_pylist()
+    ]
     return pa.array(texts, pa.string()).take(distinct.indices)

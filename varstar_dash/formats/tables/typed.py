@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from varstar_dash.errors import VarstarError
+from varstar_dash.formats.curves.columns import FAINTEST
 from varstar_dash.formats.tables.cells import MISSING, Table
 
 _INTEGER = r"^[-+]?[0-9]+$"
@@ -38,3 +39,9 @@ def typed_column(table: Table, column: str) -> pd.Series:
     _, names = table.categories(column)
     values = given.to_pandas()
     return values.astype("category") if len(names) <= _MOST_CATEGORIES else values
+
+
+def without_placeholders(magnitudes: pd.Series) -> tuple[pd.Series, int]:
+    """Blank the likes of 99.999 and −99, which stand for no magnitude, and count them."""
+    marks = (magnitudes.abs() >= FAINTEST).to_numpy(bool, na_value=False)
+    return magnitudes.mask(marks), int(marks.sum())

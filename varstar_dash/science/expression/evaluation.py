@@ -179,6 +179,13 @@ class Evaluation:
             spelt = [name for name in present if str(name).casefold() == word.casefold()]
             if self.whole and not spelt:
                 some = listed(list(map(str, present)), 12) or "missing"
-                raise self.expression.mistake(node, f"No star has {shorten(word)}, but {some}.")
+                problem = (
+                    f"No star has {shorten(word)}, but {some}. A column here needs `backticks`."
+                )
+                raise self.expression.mistake(node, problem)
+            if len(spelt) > 1:
+                raise self.expression.mistake(
+                    node, f"This could be {listed(spelt)}. Spell it exactly."
+                )
             same = text.isin(spelt).to_numpy()
         return np.where(text.isna(), _UNDECIDED, same)

@@ -6,7 +6,7 @@ called `class` or `[Fe/H]`.
 
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -49,12 +49,16 @@ class Expression:
         source = self.source(node)
         return source[1:-1] if source[0] in _QUOTES else source
 
-    @property
-    def words(self) -> list[str]:
-        """Every name in it but those of functions. Some may be text, and not columns."""
-        nodes = list(ast.walk(self.tree))
-        called = [node.func for node in nodes if isinstance(node, ast.Call)]
-        return [self.word(n) for n in nodes if isinstance(n, ast.Name) and n not in called]
+    def names(self, is_text: Callable[[str], bool]) -> list[str]:
+        """Return the columns that it uses. What a column of text is compared with is none."""
+        nodes, others = list(ast.walk(self.tree)), []
+        for node in nodes:
+            if isinstance(node, ast.Call):
+                others.append(node.func)
+            elif isinstance(node, ast.Compare) and is_text(self.word(node.left)):
+                words = (part for right in node.comparators for part in ast.walk(right))
+                others += [w for w in words if isinstance(w, ast.Name) and self.source(w)[0] != "`"]
+        return [self.word(n) for n in nodes if isinstance(n, ast.Name) and n not in others]
 
     @property
     def is_name(self) -> bool:
@@ -73,12 +77,13 @@ class Expression:
                 return True
         return False
 
-    def respelt(self, spelling: Callable[[str], str]) -> str:
-        """Return the text with each unquoted name as `spelling` gives it, if it gives one."""
+    def respelt(self, spellings: Mapping[str, str]) -> str:
+        """Return the text with other names for some columns."""
 
         def respell(token: re.Match[str]) -> str:
-            name = spelling(token[0]) if token.lastgroup == "name" else ""
-            return quoted(name) if name else token[0]
+            word = token[0][1:-1] if token[0][0] in _QUOTES else token[0]
+            name = spellings.get(word, word) if token.lastgroup == "name" else word
+            return token[0] if name == word else quoted(name)
 
         return _TOKEN.sub(respell, self.text)
 

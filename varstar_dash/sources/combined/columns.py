@@ -6,6 +6,7 @@ from dataclasses import replace as changed
 import numpy as np
 import pandas as pd
 
+from varstar_dash.science.expression.syntax import parse
 from varstar_dash.sources.pipeline.star_table import OwnColumns
 from varstar_dash.store.columns.description import Column, free_name, own_column, standard_columns
 from varstar_dash.store.columns.reading import Columns
@@ -31,9 +32,16 @@ def merged_columns(
     used = {*taken, *(column.name for _, column in found)}
     moved: dict[str, list[str]] = defaultdict(list)
     # A band keeps its name, so magnitudes choose first.
-    for at, column in sorted(found, key=lambda one: one[1].kind != "magnitude"):
+    # Formulas come last, when the names of what they use are settled.
+    new_names: list[dict[str, str]] = [{} for _ in parts]
+
+    def turn(one: tuple[int, Column]) -> int:
+        return 2 if parts[one[0]].follows_fit(one[1].name) else int(one[1].kind != "magnitude")
+
+    for at, column in sorted(found, key=turn):
         follows_fit = parts[at].follows_fit(column.name)
-        column = column if follows_fit else changed(column, formula="")
+        formula = parse(column.formula).respelt(new_names[at]) if follows_fit else ""
+        column = changed(column, formula=formula)
         places = [one for one in [column.name, *moved[column.name]] if one not in taken]
         name = next((n for n in places if _alike(described.get(n, column), column)), "")
         if not name:
@@ -41,6 +49,7 @@ def merged_columns(
             used.add(name)
             moved[column.name].append(name)
         if name != column.name:
+            new_names[at][column.name] = name
             renamed.append(f"{column.name} of {names[at]} is {name}")
         known = described.get(name, column)
         either = {

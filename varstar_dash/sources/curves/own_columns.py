@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from varstar_dash.formats.tables.cells import COMMA_NUMBER, NUMBER, Table
-from varstar_dash.formats.tables.typed import typed_column
+from varstar_dash.formats.tables.typed import typed_column, without_placeholders
 from varstar_dash.sources.curves.means import find_means, mean_magnitudes
 from varstar_dash.sources.pipeline.star_table import OwnColumns, mean_column, measured_columns
 from varstar_dash.store.columns.description import described, free_name, is_reserved
@@ -33,7 +33,7 @@ def own_columns(
 
     own: OwnColumns = {}
     bands = {header: band for band, header in means.items()}
-    names, renamed, spoilt = {*taken, *means, *photometry}, [], []
+    names, renamed, spoilt, blanked = {*taken, *means, *photometry}, [], [], []
     for header in table.columns:
         if band := bands.get(header):
             own[replace(mean_column(band), origin="catalogue")] = mean_magnitudes(table, header)
@@ -48,6 +48,10 @@ def own_columns(
         column = described(name, values, unit=table.unit(header))
         if column.kind == "text" and (row := _stray_word(values)) is not None:
             spoilt.append(f"{header} ({table.where(row)})")
+        if column.kind == "magnitude" or (band and column.is_numeric):
+            values, count = without_placeholders(values)
+            if count:
+                blanked.append(f"{header} ({count:,})")
         # A band's column can still be called by its header, but menus list only the band.
         own[replace(column, offered=not band)] = values
 
@@ -58,6 +62,7 @@ def own_columns(
         "Own columns": [header for header in table.columns if header not in bands],
         "Columns renamed, as the name is taken": renamed,
         "Columns kept as text, as a cell is not a number": spoilt,
+        "Placeholders such as 99.999, taken for no magnitude": blanked,
         "Columns measured again": again,
         "Columns not kept, as they are not one number or text a star": list(table.unread),
     }

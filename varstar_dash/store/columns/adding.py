@@ -1,6 +1,7 @@
 """Adding columns to a collection's workspace, and dropping them again."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 
 import pandas as pd
 
@@ -23,7 +24,7 @@ def define(collection: Collection, name: str, expression: str) -> Column:
     name = name.strip()
     if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
         raise VarstarError(f"Give the column a name of 1 to {LONGEST_NAME} letters or signs.")
-    with collection.workspace.changing() as entries:
+    with _changing(collection) as entries:
         columns = collection.columns
         column = columns.checked(name, expression.strip())
         if name not in entries or entries[name].column.formula != column.formula:
@@ -44,7 +45,7 @@ def keep_joined(
     The joined columns named in `replacing` go in the same step.
     """
     names, old = [column.name for column in descriptions], set(replacing)
-    with collection.workspace.changing() as entries:
+    with _changing(collection) as entries:
         columns = collection.columns
         _require_room(columns, [name for name in names if name not in old])
         _require_unused(columns, old.difference(names))
@@ -56,7 +57,7 @@ def keep_joined(
 
 def drop_columns(collection: Collection, names: str | Iterable[str]) -> list[str]:
     """Drop added columns, each given by its name or its table's. Returns those dropped."""
-    with collection.workspace.changing() as entries:
+    with _changing(collection) as entries:
         columns, dropped = collection.columns, []
         for name in [names] if isinstance(names, str) else names:
             joined = [key for key, one in entries.items() if one.file and one.column.origin == name]
@@ -71,6 +72,14 @@ def drop_columns(collection: Collection, names: str | Iterable[str]) -> list[str
         for name in dropped:
             entries.pop(name, None)
     return list(dict.fromkeys(dropped))
+
+
+def _changing(collection: Collection) -> AbstractContextManager[dict[str, Added]]:
+    if not isinstance(collection, Collection):
+        raise VarstarError(
+            "Columns belong to a collection of light curves: pass open_collection(…)."
+        )
+    return collection.workspace.changing()
 
 
 def _require_room(columns: Columns, names: Sequence[str]) -> None:

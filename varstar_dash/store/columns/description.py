@@ -168,4 +168,6 @@ def _is_magnitude(name: str, unit: str, values: pd.Series) -> bool:
         return True
     # A z may be a redshift and a b a latitude, unless the values are those of magnitudes.
     is_band = bare.strip("<>") in known_bands()
-    return is_band and (unit == "mag" or bool(values.dropna().between(3, 30).mean() > 0.9))
+    return is_band and (
+        unit == "mag" or bool(values[values.abs() < 90].between(3, 30).mean() > 0.9)
+    )

@@ -78,14 +78,23 @@ class Columns(Mapping[str, Column]):
         if self._spelt(text) or text in self.broken:
             return self.named(text)
         expression = parse(text)
-        return self.named(expression.words[0]) if expression.is_name else self._computed(text, text)
+        return (
+            self.named(self.names_in(text)[0]) if expression.is_name else self._computed(text, text)
+        )
 
     def checked(self, name: str, formula: str) -> Column:
         """Describe a new column, or point at the mistake in its formula."""
         formula = quoted(formula) if self._spelt(formula) else formula
         self.read(formula, slice(0), lambda _: pd.Series([], dtype=float))
         # Spelt exactly, it keeps its meaning when a table brings a `Period` beside `period`.
-        return self._computed(name, parse(formula).respelt(self._spelt))
+        spellings = {word: self._spelt(word) or word for word in self.names_in(formula)}
+        return self._computed(name, parse(formula).respelt(spellings))
+
+    def names_in(self, formula: str) -> list[str]:
+        """Return the columns that a formula names, as it spells them."""
+        return parse(formula).names(
+            lambda word: bool(name := self._spelt(word)) and self[name].kind == "text"
+        )
 
     def named(self, name: str) -> Column:
         """Find a column. Letter case matters only between two columns, and for a band."""
@@ -105,8 +114,15 @@ class Columns(Mapping[str, Column]):
         if not self.follows_fit(column.name):
             return self._whole(column).iloc[rows]
         if fit is None:
+            late = next(one for one in self.reads(text).values() if one.origin == "fit")
+            if late.kind == "magnitude":
+                apparent = quoted(late.name.removeprefix(ABSOLUTE))
+                raise VarstarError(
+                    f"{late.label} changes with the distances that are chosen. To choose stars by "
+                    f"it, give the modulus, as in {apparent} - 18.477."
+                )
             raise VarstarError(
-                f"{column.label} changes with the fit and its settings, so it cannot be used "
+                f"{late.label} changes with the fit and its settings, so it cannot be used "
                 "before there is one. To choose stars by it, lasso them in a plot."
             )
         known: dict[str, pd.Series] = {}
@@ -133,12 +149,12 @@ class Columns(Mapping[str, Column]):
         waiting: list[str] = []
         for text in filter(None, texts):
             with suppress(VarstarError):  # whoever reads a mistake is told of it
-                waiting += [text] if self._spelt(text) else parse(text).words
+                waiting += [text] if self._spelt(text) else self.names_in(text)
         while waiting:
             if (name := self._spelt(waiting.pop())) and name not in found:
                 column = found[name] = self[name]
                 if column.formula:
-                    waiting += parse(column.formula).words
+                    waiting += self.names_in(column.formula)
                 elif name not in self._described:  # a component, or an absolute magnitude
                     waiting.append(name.removeprefix(ABSOLUTE))
         return found
@@ -224,7 +240,7 @@ class Columns(Mapping[str, Column]):
     def _computed(self, name: str, formula: str) -> Column:
         """Describe a formula. One that grows just as its magnitudes do is a magnitude too."""
         expression = parse(formula)
-        used = [self.named(word) for word in expression.words if self._spelt(word)]
+        used = [self.named(word) for word in self.names_in(formula) if self._spelt(word)]
         kind: ColumnKind = "flag" if expression.is_condition else "number"
         unit = ""
         if len(used) == 1 and expression.is_name:

@@ -20,6 +20,7 @@ from filelock import FileLock
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.saving import replacing
 from varstar_dash.store.columns.description import Column, own_column
+from varstar_dash.store.home import workspace_folder
 
 _INDEX = "columns.json"
 
@@ -34,7 +35,7 @@ class Added:
 
 class Workspace:
     def __init__(self, home: Path, collection: str) -> None:
-        self.folder = home / "workspace" / collection.casefold()
+        self.folder = workspace_folder(home, collection)
 
     def state(self) -> bytes:
         """Return bytes that change whenever the added columns do."""

@@ -94,7 +94,9 @@ def _axis(view: View, result: Analysis, column: Column, ends: tuple[float, ...])
     options: dict[str, Any] = {"range": ends} if ends else {}
     if column is _COUNTS:
         options["rangemode"] = "tozero"
-    elif not column.is_numeric:
+    elif column.kind == "flag":
+        options |= {"tickvals": [0, 1], "ticktext": ["no", "yes"]}
+    elif column.kind == "text":
         values = levels(result.column(column.name, moduli=parse_moduli(view.moduli)))
         names = values.cat.remove_unused_categories().cat.categories
         ticks = range(0, len(names), -(-len(names) // _MOST_TICKS))

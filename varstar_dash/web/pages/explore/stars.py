@@ -13,7 +13,6 @@ from varstar_dash.analysis.discovery import misfits, oddest
 from varstar_dash.analysis.shapes.analysis import Analysis
 from varstar_dash.errors import VarstarError
 from varstar_dash.formats.table_export import Export
-from varstar_dash.science.expression.syntax import parse
 from varstar_dash.store.columns.description import Column
 from varstar_dash.store.columns.reading import Columns
 from varstar_dash.web.cache.shelves import cached, in_turn
@@ -100,7 +99,11 @@ def _shown(view: View, columns: Columns) -> list[Column]:
     names = [column.name for column in usual if column.offered or column.name == "id"]
     at = names.index("period") + 1
     names[at:at] = columns.stored.bands[:_MOST_BANDS]
-    for text in view.sort, view.colour, *(parse(view.where).words if view.where.strip() else ()):
+    for text in (
+        view.sort,
+        view.colour,
+        *(columns.names_in(view.where) if view.where.strip() else ()),
+    ):
         with suppress(VarstarError):  # not every word is a column
             names.append(columns.describe(text).name)
     return [columns.describe(name) for name in dict.fromkeys(names)]

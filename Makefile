@@ -9,8 +9,9 @@ run: install
 
 install: .venv/.installed
 
+# Two processes share the cores, so idle threads must not spin.
 test: .venv/.installed-dev
-	$(BIN)/pytest $(ARGS)
+	OMP_WAIT_POLICY=passive OPENBLAS_THREAD_TIMEOUT=18 $(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 # Needs Node.js, for the scripts in assets/.
 lint: .venv/.installed-dev

@@ -112,7 +112,7 @@ def test_diagnostics_describe_the_labels(everything):
     assert everything.ari_classes == pytest.approx(adjusted_rand_score(classes, labels))
     expected = pd.crosstab(classes, labels + 1).loc[list(OGLE_CLASSES)]
     np.testing.assert_array_equal(everything.crosstab, expected)
-    assert everything.cluster_names[3].startswith("4: EB 9")
+    assert everything.cluster_names[3].startswith("4: EB >99%")
     means = [everything.sample.curves()[labels == k].mean(axis=0, dtype=float) for k in range(4)]
     np.testing.assert_allclose(everything.cluster_curves(), means, atol=1e-6)
     curve = everything.distortion()
@@ -167,8 +167,9 @@ def test_stars_without_colour_are_counted(cepheids):
     assert f"missing for {missing} of 2,429 stars" in note
 
 
-def test_equal_requests_are_equal_options():
-    typed = Options(method="Smooth", clusters=np.int64(5), features=["Color", "log-period"])
+def test_equal_requests_are_equal_options(demo):
+    sample, features = demo.select(classes=["T2"]), ["Color", "log-period"]
+    typed = vd.analyse(sample, method="Smooth", clusters=np.int64(5), features=features).options
     assert typed == Options(method="smooth", clusters=5.0, features=("log_period", "colour"))
 
 
@@ -183,7 +184,7 @@ def test_equal_requests_are_equal_options():
         (50, {"clusters": 2.5}, "clusters must be a whole number"),
         (50, {"seed": -1}, "seed must be a whole number"),
         (50, {"method": "cubic"}, "one of linear, smooth"),
-        (50, {"features": ["noise"]}, "one of log_period, amplitude, colour"),
+        (50, {"features": ["nose"]}, "no column 'nose'. Did you mean noise"),
     ],
 )
 def test_an_impossible_request_gets_a_sentence(ogle, stars, options, cause):

@@ -84,6 +84,10 @@ def test_a_defined_column_reaches_a_colleague_and_can_be_dropped(visit, url):
     assert "▶amplitud◀" in tab.page.text_content("#explore-define-result")
     enter(tab, "explore-new-formula", "pc1 / amplitude")
 
+    colleague.page.bring_to_front()
+    colleague.page.wait_for_function(
+        "JSON.stringify(dash_component_api.getLayout('explore-y1').props.data).includes('ratio')"
+    )
     colleague.choose("explore-y1", name)
     table = vd.analyse(vd.open_collection("demo").select(classes=["Mira"])).table
     shown = colleague.plot(PLOTS[0], "plot._fullData.flatMap((trace) => [...trace.y])")

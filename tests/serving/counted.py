@@ -8,14 +8,14 @@ from varstar_dash.cli.serve import _cap_threads
 
 if __name__ == "__main__":
     _cap_threads()
-    from varstar_dash.web.pages.explore import fit
+    from varstar_dash.web import selection
 
-    analyse = fit.analyse
+    analyse = selection.analyse
 
     def counted(sample, **options):
         with Path(os.environ["FIT_LOG"]).open("a") as log:
             print(options.get("seed", 0), file=log)
         return analyse(sample, **options)
 
-    fit.analyse = counted
+    selection.analyse = counted
     main()

@@ -70,6 +70,8 @@ def _indicators(column: Column, values: pd.Series) -> np.ndarray:
 
 
 def _gap_note(column: Column, missing: np.ndarray) -> str:
+    if missing.all():
+        raise VarstarError(f"None of these stars has {feature_label(column)}: cluster without it.")
     gap = f"{feature_label(column)} is missing for {missing.sum():,} of {len(missing):,} stars"
     if missing.mean() > 0.5:  # the clusters would show who has a value, not what it is
         raise VarstarError(

@@ -13,6 +13,7 @@ from matplotlib.path import Path
 
 import varstar_dash as vd
 from tests.browser.driving import Visitor
+from tests.serving.processes import serving, wait_until
 from tests.support import ROOT, program
 from varstar_dash.web.figures.palette import VERMILION
 
@@ -289,3 +290,17 @@ def test_plotly_still_has_the_private_fields_that_one_script_reads(visit, demo):
     assert tab.settle().plot(PLOTS[0], "varstar.plotly.hovered(plot).hovertext") == star.id
     others = [path for path in (ROOT / "assets").glob("*.js") if path.name != "plotly_fields.js"]
     assert [path.name for path in others if re.search(r"\._[a-z]", path.read_text())] == []
+
+
+def test_a_long_fit_stops_when_its_page_goes(visit, demo, tmp_path):
+    with serving("--workers", 1, VARSTAR_CACHE_DIR=tmp_path) as served:
+        tab = visit("?collection=demo&classes=Mira", url=served.url)
+        tab.page.evaluate(
+            "varstar.set({classes: [], method: 'linear', components: 100, clusters: 100})"
+        )
+        tab.page.wait_for_selector("#long-job-task:has-text('Fitting')")
+        key = tab.page.evaluate("dash_component_api.getLayout('long-job-key').props.data")
+        assert list(tmp_path.glob(f"*/locks/{key}"))
+        tab.page.goto("about:blank")
+        wait_until(lambda: not list(tmp_path.glob(f"*/locks/{key}")))
+        assert not list(tmp_path.glob(f"*/results/*{key}*"))

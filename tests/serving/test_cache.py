@@ -14,7 +14,7 @@ from tests.serving import work
 from tests.serving.processes import free_port, redis_server
 from varstar_dash.errors import VarstarError
 from varstar_dash.web.cache import backends
-from varstar_dash.web.cache.shelves import cached, keep, recall
+from varstar_dash.web.cache.shelves import cached, in_turn, keep, recall
 
 
 def ask(server, function, *args, **kwargs):
@@ -155,3 +155,18 @@ def test_an_old_upload_is_deleted(make_server, tmp_path, monkeypatch):
 def test_an_upload_with_no_room_is_refused(make_server):
     with pytest.raises(VarstarError, match="no room"):
         ask(make_server(cache_mb=8), keep, bytes(3_000_000))
+
+
+def test_large_samples_are_worked_on_one_at_a_time_and_small_ones_do_not_wait(make_server):
+    server, running, most = make_server(), [], {}
+
+    def fit(sample):
+        running.append(sample)
+        time.sleep(0.2)
+        most[len(sample)] = max(most.get(len(sample), 0), running.count(sample))
+        running.remove(sample)
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda size: ask(server, in_turn, fit, range(size)), [10**5, 100] * 3))
+    assert most[10**5] == 1
+    assert most[100] > 1

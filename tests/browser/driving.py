@@ -43,7 +43,8 @@ class Visitor:
         self.page.on("requestfailed", lambda request: self._waiting.discard(request))
 
     def _logged(self, message):
-        if message.type == "error":
+        # The watch on collections goes on after a test has stopped its server.
+        if message.type == "error" and not message.location["url"].endswith("/_editions"):
             self.faults.append(message.text)
 
     def _requested(self, request):

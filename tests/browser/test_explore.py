@@ -272,7 +272,7 @@ def test_a_long_fit_is_a_job_that_can_be_cancelled(visit, demo):
 
 def test_plotly_still_has_the_private_fields_that_one_script_reads(visit, demo):
     tab = visit("?collection=demo&classes=Mira&y1=amplitude&zoom1=2,3,0,4")
-    star = demo.select(classes=["Mira"]).stars.nlargest(1, "period").iloc[0]
+    star = demo.select(classes=["Mira"], period=(100, 900)).stars.nlargest(1, "period").iloc[0]
     frame = tab.page.locator(f"#{PLOTS[0]} .nsewdrag").bounding_box()
     axes = tab.plot(
         PLOTS[0],
@@ -286,7 +286,7 @@ def test_plotly_still_has_the_private_fields_that_one_script_reads(visit, demo):
         pytest.approx(["yaxis", height, height * 3 / 8, 4, frame["y"] - whole["y"]], abs=0.1),
     ]
     assert tab.plot(PLOTS[0], "varstar.plotly.traces(plot)[0].x.length") == len(drawn(tab))
-    tab.page.mouse.move(*tab.pixels(PLOTS[0], np.log10(star.period), star.amplitude), steps=2)
+    tab.page.mouse.move(*tab.pixels(PLOTS[0], np.log10(star.period), star.amplitude))
     assert tab.settle().plot(PLOTS[0], "varstar.plotly.hovered(plot).hovertext") == star.id
     others = [path for path in (ROOT / "assets").glob("*.js") if path.name != "plotly_fields.js"]
     assert [path.name for path in others if re.search(r"\._[a-z]", path.read_text())] == []

@@ -1,5 +1,7 @@
 """Open pages follow a collection that is replaced or removed, each as a whole."""
 
+import re
+
 import numpy as np
 
 import varstar_dash as vd
@@ -68,7 +70,7 @@ def test_every_open_page_moves_to_the_new_data_and_then_says_that_they_are_gone(
         assert spectra.plot("spectra-eigenspectra", "JSON.stringify(plot.data[0].y)") != old_path
         points = spectra.plot("spectra-spc", "plot.data.flatMap((one) => one.hovertext ?? [])")
         assert set(points) == set(new_spectra.spectra.id)
-        assert "RRab" not in told(identify, "now holds other data")
+        assert not re.search(r"(?<!-)RRab", told(identify, "now holds other data"))  # but in ids
         assert star_class(identify) == "Renamed"
         assert own_demo.key not in told(data, new.key)
 

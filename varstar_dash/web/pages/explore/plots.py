@@ -88,8 +88,20 @@ def _summary(view: View, result: Analysis) -> list[Any]:
     return [html.B(counted(len(result.sample), "selected star" if view.within else "star")), words]
 
 
-def _figure_or_reason(view: View, result: Analysis, plot: int) -> Figure:
+def _require_column(columns: Columns, name: str) -> None:
+    """What is no expression either was the name of a column that has been dropped."""
     try:
+        columns.describe(name)
+    except VarstarError:
+        columns.named(name)
+
+
+def _figure_or_reason(view: View, result: Analysis, plot: int) -> Figure:
+    columns = result.sample.collection.columns
+    try:
+        plane = Plane.of(view, columns, plot)
+        for name in {plane.x, plane.y} - {HISTOGRAM}:
+            _require_column(columns, name)
         return plot_figure(view, result, plot)
     except VarstarError as error:
         return message_figure(str(error))

@@ -65,7 +65,11 @@ def inspector(form: Form[Any], view: Any) -> list[Any]:
             [helped(search, help), html.Div(id=form.id("search-result"))], className="section"
         ),
         plot_panel(form.id("folded"), title, height="clamp(270px, 38vh, 420px)", tools=[link]),
-        tabs(form.bind(view, "detail"), {name: (label, None) for name, label in _DETAILS.items()}),
+        tabs(
+            form.bind(view, "detail"),
+            {name: (label, None) for name, label in _DETAILS.items()},
+            mounted=False,
+        ),
         html.Div(id=form.id("details"), className="waits"),
         form.hidden(view, "star"),
         dcc.Store(id=form.id("search-hit")),
@@ -107,17 +111,6 @@ def register_inspector(
         if match.separation is None:
             return None, match.id, match.id
         return sentence(f"{match.id} is {match.separation:.1f}″ away.", "note"), match.id, match.id
-
-    # The box and its answer speak of the star in view, or of nothing.
-    app.clientside_callback(
-        "(star, _, found) => star && star === found ? dash_clientside.no_update : ['', null]",
-        Output(form.id("search"), "value"),
-        Output(form.id("search-result"), "children", allow_duplicate=True),
-        Input(form.id("star"), "value"),
-        Input(form.id("collection"), "value"),
-        State(form.id("search-hit"), "data"),
-        prevent_initial_call=True,
-    )
 
     @form.callback(
         app,

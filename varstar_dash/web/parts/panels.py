@@ -99,11 +99,21 @@ def grid(*panels: Any, columns: int = 2) -> html.Div:
     return html.Div(list(panels), className="grid", style={"--columns": columns})
 
 
-def tabs(binding: dict[str, Any], panes: dict[str, tuple[str, Any]]) -> dmc.Tabs:
-    """Return tabs from {value: (label, content)}. Hidden panes stay mounted, for callbacks."""
+def tabs(
+    binding: dict[str, Any], panes: dict[str, tuple[str, Any]], *, mounted: bool = True
+) -> dmc.Tabs:
+    """Return tabs from {value: (label, content)}.
+
+    Hidden panes stay `mounted` for scripts that draw in them, at a cost to every update.
+    """
     heads = [dmc.TabsTab(label, value=value) for value, (label, _) in panes.items()]
     bodies = [dmc.TabsPanel(content, value=value) for value, (_, content) in panes.items()]
-    return dmc.Tabs([dmc.TabsList(heads), *bodies], keepMountedMode="display-none", **binding)
+    return dmc.Tabs(
+        [dmc.TabsList(heads), *bodies],
+        keepMounted=mounted,
+        keepMountedMode="display-none",
+        **binding,
+    )
 
 
 def table(frame: pd.DataFrame, formats: dict[str, str] | None = None) -> html.Div:

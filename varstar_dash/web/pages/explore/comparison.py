@@ -180,7 +180,7 @@ def register_comparison(app: Dash) -> None:
         *(Output(FORM.id(name), prop) for prop in ("data", "placeholder") for name in _MENUS),
         *(Output(FORM.id(name), "disabled") for name in ("first", "second")),
         on=[*_FIELDS, "tab"],
-        after=["plots"],
+        after=["lit"],
         failed=lambda _: [no_update] * 8,
     )
     def offer(view: View) -> list[Any]:
@@ -201,7 +201,7 @@ def register_comparison(app: Dash) -> None:
         return [*menus, groupings.get(by, by), *shown[:2], not values, not values]
 
     @FORM.callback(
-        app, Output(FORM.id("comparison"), "children"), on=[*_FIELDS, "tab"], after=["plots"]
+        app, Output(FORM.id("comparison"), "children"), on=[*_FIELDS, "tab"], after=["lit"]
     )
     def show(view: View) -> list[Any] | None:
         if view.tab != "compare":
@@ -223,7 +223,7 @@ def register_comparison(app: Dash) -> None:
         ]
 
     @FORM.callback(
-        app, Output(FORM.id("correlation-table"), "children"), on=[*FIT, "tab"], after=["plots"]
+        app, Output(FORM.id("correlation-table"), "children"), on=[*FIT, "tab"], after=["lit"]
     )
     def rank(view: View) -> list[Any] | None:
         return _ranking(view) if view.tab == "compare" else None

@@ -62,7 +62,7 @@ def layout(view: View) -> html.Div:
         html.Div(second_row, className="toolbar keyed"),
         plot_grid(view),
         html.Div(id=FORM.id("notes"), className="stack"),
-        tabs(FORM.bind(view, "tab"), panes),
+        tabs(FORM.bind(view, "tab"), panes, mounted=False),
         FORM.hidden(view, "within", "lasso", "page", *ZOOMS),
         overlay_stores(),
     ]

@@ -9,6 +9,7 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_u
 from varstar_dash.errors import VarstarError
 from varstar_dash.web.editions import EDITIONS, REFRESH, is_outdated
 from varstar_dash.web.figures.base import message_figure, without_webgl
+from varstar_dash.web.jobs.polling import COMPUTING
 from varstar_dash.web.parts.panels import sentence
 from varstar_dash.web.views import STATED, V, defaults, from_values
 
@@ -153,7 +154,9 @@ class Form(Generic[V]):
         }
         values: list[Any] = [blanks.get(prop, no_update) for prop in props]
         if "children" in props:
-            values[props.index("children")] = sentence(text)
+            values[props.index("children")] = sentence(
+                text, "note" if text == COMPUTING else "problem"
+            )
         elif "figure" not in props:
             alert(text)
         return values

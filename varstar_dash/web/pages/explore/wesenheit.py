@@ -22,7 +22,7 @@ def wesenheit_form() -> html.Div:
         controls.select({"id": id, "placeholder": label}, label, {}, help=help, labelled=False)
         for id, label, help in (
             (_RED, "Band", "The band of the index, which is also the colour's redder one."),
-            (_BLUE, "Bluer band", "The bluer band of the colour."),
+            (_BLUE, "Bluer", "The bluer band of the colour."),
         )
     )
     ratio = dmc.NumberInput(

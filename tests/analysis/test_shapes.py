@@ -23,7 +23,7 @@ def cepheids(ogle):
 
 @pytest.fixture(scope="module")
 def everything(ogle):
-    return vd.analyse(ogle.select())
+    return vd.analyse(ogle.select(), method="linear")
 
 
 def test_lmc_cepheids_give_the_papers_table_2(cepheids):
@@ -112,8 +112,10 @@ def test_diagnostics_describe_the_labels(everything):
     assert everything.ari_classes == pytest.approx(adjusted_rand_score(classes, labels))
     expected = pd.crosstab(classes, labels + 1).loc[list(OGLE_CLASSES)]
     np.testing.assert_array_equal(everything.crosstab, expected)
-    assert everything.cluster_names[3].startswith("4: EB >99%")
-    means = [everything.sample.curves()[labels == k].mean(axis=0, dtype=float) for k in range(4)]
+    assert everything.cluster_names[3].startswith("4: EB 9")
+    means = [
+        everything.sample.curves("linear")[labels == k].mean(axis=0, dtype=float) for k in range(4)
+    ]
     np.testing.assert_allclose(everything.cluster_curves(), means, atol=1e-6)
     curve = everything.distortion()
     assert curve.values[3] == pytest.approx(everything.inertia / everything.ics.size)
